@@ -7,7 +7,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import streamlit as st
 
-from slgat_ui import door, shell
+from slgat_ui import auth, shell
 
 
 def main() -> None:
@@ -26,4 +26,4 @@ def main() -> None:
     )
 
 
-app = st.App(main, lifespan=shell.lifespan, middleware=door.middleware())
+app = st.App(main, lifespan=shell.lifespan, middleware=auth.middleware())

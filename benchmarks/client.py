@@ -115,6 +115,6 @@ def request(
 
 
 def enter(port: int, passphrase: str, cookie: str = "") -> str:
-    """Pass the door, and give the cookie; it is empty if the passphrase was wrong."""
+    """Sign in, and give the cookie; it is empty if the passphrase was wrong."""
     answer = request(port, "POST", "/", urlencode({"passphrase": passphrase}), {"Cookie": cookie})
     return answer.getheader("Set-Cookie", "").partition(";")[0]

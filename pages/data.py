@@ -7,15 +7,15 @@ from slgat_core.experiments.lessons import PRESETS, Preset, usual_models
 from slgat_core.figures import curves
 from slgat_core.figures import overview as figures
 from slgat_core.jobs.tasks import picture_chore
-from slgat_ui import choosers, place, story, upload, visitor, waiting, widgets
+from slgat_ui import choosers, sidebar, upload, url_state, visitor, waiting, widgets
 from slgat_ui.text import finding, heading, plain
 
 heading(
     "What is in this graph, and who is labelled?",
     "Look at whether edges join nodes of one colour, and at how few nodes are labelled squares.",
 )
-story.pick_run()
-store, spec = visitor.store(), place.current().spec
+sidebar.pick_run()
+store, spec = visitor.store(), url_state.current().spec
 source = catalogue.GRAPHS.get(spec.graph)
 with st.sidebar:
     choosers.graph(spec)
@@ -75,7 +75,7 @@ def the_graph(dataset: Dataset) -> None:
 
 
 def use(preset: Preset) -> None:
-    place.open_run(visitor.submit(preset.specs)[0])
+    url_state.open_run(visitor.submit(preset.specs)[0])
 
 
 def sliders(dataset: Dataset) -> None:

@@ -10,7 +10,7 @@ from slgat_core.figures.embeddings import FILM_POINTS, Colouring, Map, embedding
 from slgat_core.jobs.chores import Chore
 from slgat_core.jobs.projections import can_umap, film_chore, layout_chore
 from slgat_core.runs.record import Run
-from slgat_ui import node_views, story, visitor, waiting, widgets
+from slgat_ui import node_views, sidebar, visitor, waiting, widgets
 from slgat_ui.text import finding, heading
 
 heading(
@@ -18,8 +18,8 @@ heading(
     "Each point is a node. Look at whether the colours are mixed in the input, "
     "and apart in a model’s hidden layer.",
 )
-scene = story.open_scene()
-run, graph = scene.run, scene.graph
+selection = sidebar.open_selection()
+run, graph = selection.run, selection.graph
 drawn = projection.sample(graph)
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
@@ -49,7 +49,7 @@ def explain(methods: list[str], points: int) -> None:
     if points < graph.node_count:
         notes.append(
             f"A seeded sample of {points:,} of {graph.node_count:,} nodes is drawn"
-            + ("." if scene.node in drawn else "; the selected node is not in it.")
+            + ("." if selection.node in drawn else "; the selected node is not in it.")
         )
     notes.append(
         "Distances in these maps mislead, so **separation** is measured in the real embedding: "
@@ -61,26 +61,26 @@ def explain(methods: list[str], points: int) -> None:
 def picked(nodes: list[Any]) -> None:
     """A click selects a node; a lasso lists them."""
     if len(set(nodes)) == 1:
-        scene.go_to(nodes)
+        selection.go_to(nodes)
     else:
         st.session_state["lassoed"] = run.graph_fingerprint, sorted(set(map(int, nodes)))
 
 
 def side_by_side() -> None:
     with controls:
-        runs = story.side_by_side(scene, most=4)
+        runs = sidebar.side_by_side(selection, most=4)
         ways = {name: f"Colour by {name}" for name in get_args(Colouring)}
         colouring: Any = widgets.linked(
             st.selectbox, "Colour", "colour", ways, label_visibility="collapsed", width=210
         )
         lasso = st.toggle("Lasso")
-    stops = [shown.checkpoint_at(scene.at) for shown in runs]
+    stops = [shown.checkpoint_at(selection.at) for shown in runs]
     titles = [
         "Input features",
         *(f"{shown.title}, iteration {stop}" for shown, stop in zip(runs, stops, strict=True)),
     ]
     layouts = [layout_of(run, None), *map(layout_of, runs, stops)]
-    predictions = [run.predictions(scene.checkpoint), *map(Run.predictions, runs, stops)]
+    predictions = [run.predictions(selection.checkpoint), *map(Run.predictions, runs, stops)]
     maps = [
         Map(title, method, arrays, predicted)
         for title, (method, arrays), predicted in zip(titles, layouts, predictions, strict=True)
@@ -89,7 +89,9 @@ def side_by_side() -> None:
     if len(maps) < len(titles):
         st.info("Projecting the embeddings.", icon=":material/hourglass_top:")
         return
-    widgets.chart(embedding_maps(graph, maps, colouring, scene.node, lasso), "embeddings", picked, lasso=True)
+    widgets.chart(
+        embedding_maps(graph, maps, colouring, selection.node, lasso), "embeddings", picked, lasso=True
+    )
     features, *models = maps
     best = max(models, key=lambda shown: shown.arrays["separation"].item())
     finding(
@@ -99,9 +101,9 @@ def side_by_side() -> None:
     )
     if (lassoed := st.session_state.get("lassoed")) and lassoed[0] == run.graph_fingerprint:
         st.markdown(f"**{len(lassoed[1]):,} lassoed nodes**")
-        node_views.listing(scene, np.array(lassoed[1]), "lassoed", height=250)
+        node_views.listing(selection, np.array(lassoed[1]), "lassoed", height=250)
     explain([shown.method for shown in maps], len(drawn))
-    story.credit(runs)
+    sidebar.credit(runs)
     for shown in filter(can_umap, runs):  # so that the scrubber finds its pictures waiting
         if not (film := film_chore("umap", shown)).path.exists():
             film.submit(visitor.store(), rank=1)
@@ -116,7 +118,7 @@ def through_training() -> None:
     if film is None:
         st.info("Projecting every checkpoint, once training has ended.", icon=":material/hourglass_top:")
         return
-    widgets.chart(embedding_film(run, film, method, scene.checkpoint, scene.node), "film")
+    widgets.chart(embedding_film(run, film, method, selection.checkpoint, selection.node), "film")
     first, pre_trained, last = film["separation"][
         [0, run.checkpoints.index(run.checkpoint_at("pre-trained")), -1]
     ]

@@ -5,15 +5,15 @@ import streamlit as st
 from slgat_core.analysis import pseudo_labels
 from slgat_core.figures import curves, predictions
 from slgat_core.runs.record import FATES
-from slgat_ui import node_views, story, visitor, waiting, widgets
+from slgat_ui import node_views, sidebar, visitor, waiting, widgets
 from slgat_ui.text import finding, heading
 
 heading(
     "Is the model teaching itself the right answers?",
     "Its pseudo-labels are scored here **with true labels that training never saw**.",
 )
-scene = story.open_scene()
-run, checkpoint, graph = scene.run, scene.checkpoint, scene.graph
+selection = sidebar.open_selection()
+run, checkpoint, graph = selection.run, selection.checkpoint, selection.graph
 end = run.metrics.pre_training_end if run.metrics else None
 view = widgets.views(
     {
@@ -39,7 +39,7 @@ if view == "accuracy":
             curves.pseudo_label_curves(growing, checkpoint if run.recorded else None),
             "pseudo-labels",
         )
-        finding(pseudo_labels.verdict(growing, checkpoint if scene.at else None))
+        finding(pseudo_labels.verdict(growing, checkpoint if selection.at else None))
 
     waiting.live(draw_accuracy, running=not run.recorded)
 
@@ -47,9 +47,9 @@ elif view == "fates" and end is None:
     st.info("Fates are counted from the end of pre-training, and this run has not gone past it.")
 
 elif view == "fates" and end is not None:
-    if scene.at is None and checkpoint <= end:  # the best came first, and nothing had happened yet
-        scene = replace(scene, at="last")
-        checkpoint = scene.checkpoint
+    if selection.at is None and checkpoint <= end:  # the best came first, and nothing had happened yet
+        selection = replace(selection, at="last")
+        checkpoint = selection.checkpoint
     st.caption("What became of each held-out node since pre-training. Click a band to list its nodes.")
     by_fate = pseudo_labels.nodes_by_fate(run, checkpoint)
     fate = st.session_state.get("fate", "fixed")
@@ -59,17 +59,17 @@ elif view == "fates" and end is not None:
     with listing:
         label = f"Nodes at iteration {checkpoint}"
         widgets.control(st.selectbox, label, fate, choose_fate, options=FATES, key="fate list")
-        node_views.listing(scene, by_fate[fate], "fate", height=250)
+        node_views.listing(selection, by_fate[fate], "fate", height=250)
     finding(
         f"{pseudo_labels.verdict(run, checkpoint)} {len(by_fate['stayed right']):,} stayed right and "
         f"{len(by_fate['stayed wrong']):,} stayed wrong."
     )
 
 elif view == "node":
-    node_views.card(scene)
+    node_views.card(selection)
     history, labels = st.columns(2)
     with history:
-        widgets.chart(curves.node_history(run, scene.node, checkpoint), "node-history")
+        widgets.chart(curves.node_history(run, selection.node, checkpoint), "node-history")
     with labels:
         temperatures = sorted({0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, run.spec.tau})
         used = run.spec.self_training and run.spec.targets == "soft"
@@ -78,10 +78,10 @@ elif view == "node":
             temperatures,
             run.spec.tau,
         )
-        shares = waiting.computed(graph, pseudo_labels.node_labels, run, checkpoint, scene.node, tau)
+        shares = waiting.computed(graph, pseudo_labels.node_labels, run, checkpoint, selection.node, tau)
         widgets.chart(predictions.node_labels(graph, shares), "node-labels")
     finding(
-        f"{pseudo_labels.node_story(run, scene.node)} At iteration {checkpoint}, "
+        f"{pseudo_labels.node_story(run, selection.node)} At iteration {checkpoint}, "
         f"τ = {tau:g} turns a confidence of "
         f"{shares['prediction'].max():.0%} into a target of {shares['pseudo-label'].max():.0%}, "
         "whether it is right or not."

@@ -6,7 +6,7 @@ import streamlit as st
 
 from slgat_core.figures.disk import disk_used
 from slgat_core.runs.listing import Entry, in_bytes, listing
-from slgat_ui import limits, place, visitor, waiting, widgets
+from slgat_ui import limits, url_state, visitor, waiting, widgets
 from slgat_ui.text import finding, heading, plain
 
 RUNS_A_PAGE = 10
@@ -39,7 +39,7 @@ def delete_button(key: str, warning: str, delete: Callable[[], None], is_open: b
     def confirmed() -> None:
         delete()
         if is_open:
-            place.forget()
+            url_state.forget()
 
     with st.popover("Delete", key=f"ask {key}"):
         st.markdown(plain(warning))
@@ -61,7 +61,7 @@ def retry_all(group: list[Entry]) -> None:
 
 
 def show_run(entry: Entry) -> None:
-    run, here = entry.run, place.current()
+    run, here = entry.run, url_state.current()
     with st.container(horizontal=True, vertical_alignment="center", key=f"run {run.id}"):
         name_box(run.id, run.name, entry.description, partial(store.rename, run.id))
         state = f"test {run.summary.test_accuracy:.1%}" if run.summary and not entry.job else entry.state
@@ -69,7 +69,7 @@ def show_run(entry: Entry) -> None:
         if entry.state in ("failed", "unfinished"):
             widgets.button("Try again", retry_all, [entry], key=f"again {run.id}")
         elif st.button("Open", key=f"open {run.id}"):
-            place.open_run(run)
+            url_state.open_run(run)
             st.switch_page("pages/pseudo_labels.py")
         is_open = here.run == run.id or here.spec == run.spec
         delete_button(run.id, f"Delete {entry.title}?", partial(store.delete, run.id), is_open)
@@ -122,13 +122,13 @@ with lists:
             name_box(upload.name, upload.title, "this graph", partial(store.rename_upload, upload.name))
             st.caption(in_bytes(upload.size), width=140)
             if st.button("Open", key=f"open {upload.name}"):
-                place.change_spec(graph=upload.name)
+                url_state.change_spec(graph=upload.name)
                 st.switch_page("pages/data.py")
             delete_button(
                 upload.name,
                 f"Delete {upload.title}, and your runs on it ({count:,})?",
                 partial(store.delete_upload, upload.name),
-                place.current().spec.graph == upload.name,
+                url_state.current().spec.graph == upload.name,
             )
 
 with disk:

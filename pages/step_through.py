@@ -2,7 +2,7 @@ import streamlit as st
 
 from slgat_core.analysis import steps
 from slgat_core.analysis.steps_walk import Walk
-from slgat_ui import stages, story, what_if, widgets
+from slgat_ui import sidebar, stages, what_if, widgets
 from slgat_ui.text import heading, plain
 
 with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
@@ -13,8 +13,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             "the picture.",
         )
     corner = st.container(width="content")
-scene = story.open_scene()
-spec = scene.run.spec
+selection = sidebar.open_selection()
+spec = selection.run.spec
 if spec != steps.PENCIL:
     with corner:
         widgets.button(
@@ -26,16 +26,18 @@ if spec != steps.PENCIL:
 
 if spec.model not in steps.STAGES:
     st.info(plain(f"{spec.title} has no soft labels to guide it. This page steps through SLGAT."))
-    stages.offer_slgat(scene)
+    stages.offer_slgat(selection)
     st.stop()
 
 view = widgets.views(
     {name: stage.title for name, stage in steps.STAGES[spec.model].items()} | {"what-if": "What if"}
 )
 if view == "what-if":
-    what_if.show(scene)
+    what_if.show(selection)
 else:
-    walk = Walk(scene.run, scene.checkpoint, scene.node, stages.in_url("class"), stages.in_url("entry"))
-    stages.show(scene, walk, view)
+    walk = Walk(
+        selection.run, selection.checkpoint, selection.node, stages.in_url("class"), stages.in_url("entry")
+    )
+    stages.show(selection, walk, view)
 
-what_if.questions(scene, view)
+what_if.questions(selection, view)

@@ -5,15 +5,15 @@ from slgat_core.experiments.lessons import ablations, usual_models
 from slgat_core.figures import curves
 from slgat_core.runs.record import Run, Summary
 from slgat_core.runs.spec import METHODS, RunSpec
-from slgat_ui import choosers, place, story, take_away, visitor, waiting, widgets
+from slgat_ui import choosers, export_panel, sidebar, url_state, visitor, waiting, widgets
 from slgat_ui.text import finding, heading, listed, plain
 
 heading(
     "Watch the models learn",
     "Look at what happens to SLGAT’s validation accuracy at the dotted line, where self-training starts.",
 )
-run = story.pick_run()
-store, spec = visitor.store(), place.current().spec
+run = sidebar.pick_run()
+store, spec = visitor.store(), url_state.current().spec
 usual = usual_models(spec)
 
 with st.sidebar:
@@ -26,7 +26,7 @@ with st.sidebar:
 
 
 def train(specs: list[RunSpec]) -> None:
-    place.open_run(visitor.submit(specs)[0])
+    url_state.open_run(visitor.submit(specs)[0])
 
 
 with st.container(horizontal=True):
@@ -46,7 +46,7 @@ with st.container(horizontal=True):
             widgets.button("Train only this one", train, [spec])
 
 if run and run.summary and widgets.views({"curves": "Curves", "take-away": "Take away"}) == "take-away":
-    take_away.panel(run)
+    export_panel.panel(run)
     st.stop()
 
 
@@ -88,7 +88,7 @@ if run in finished and run and (others := [other for other in finished if other 
     )
 if finished:
     st.dataframe(outcome.table(finished), hide_index=True)
-    story.credit(finished)
+    sidebar.credit(finished)
     split = finished[0].dataset.split
     st.caption(
         f"Accuracy on {len(split.validation):,} validation and {len(split.test):,} test nodes, "

@@ -34,7 +34,7 @@ _cache: cachetools.LRUCache[Hashable, object] = cachetools.LRUCache(CAP_BYTES, g
 _condition = threading.Condition()  # thirty people asking at once wait for one answer
 
 
-def remembered(function: Callable[P, T]) -> Callable[P, T]:
+def cached(function: Callable[P, T]) -> Callable[P, T]:
     """For functions whose hashable arguments fix the answer. Nobody may change what they return."""
 
     def key(*args: Hashable, **kwargs: Hashable) -> Hashable:

@@ -9,16 +9,16 @@ from streamlit.delta_generator import DeltaGenerator
 from slgat_core.data.graph import Graph
 from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.spec import RunSpec, setting_name, settings_of
-from slgat_ui import place, story, waiting
+from slgat_ui import sidebar, url_state, waiting
 from slgat_ui.widgets import control
 
 
 def graph(spec: RunSpec) -> None:
     def choose(name: str) -> None:
-        place.change_spec(graph=name)
+        url_state.change_spec(graph=name)
         waiting.prepare_graph(name)
 
-    titles = story.graph_titles()
+    titles = sidebar.graph_titles()
     control(st.selectbox, "Graph", spec.graph, choose, options=list(titles), format_func=titles.__getitem__)
 
 
@@ -28,7 +28,7 @@ def split(spec: RunSpec, shown: Graph) -> None:
         st.selectbox,
         "Split",
         spec.split if spec.split in kinds else kinds[0],
-        lambda kind: place.change_spec(split=None if kind == kinds[0] else kind),
+        lambda kind: url_state.change_spec(split=None if kind == kinds[0] else kind),
         options=kinds,
         format_func=str.capitalize,
     )
@@ -49,7 +49,7 @@ def slider(
         cell.slider,
         setting_name(name).capitalize(),
         value,
-        lambda moved: place.change_spec(**{name: None if moved == default else moved}),
+        lambda moved: url_state.change_spec(**{name: None if moved == default else moved}),
         min_value=min(lowest, value),
         max_value=max(highest, value),
         step=step,
@@ -62,7 +62,7 @@ def model(spec: RunSpec) -> None:
         st.selectbox,
         "Model",
         spec.model if spec.model in NETWORKS else None,
-        lambda name: place.change_spec(model=name),
+        lambda name: url_state.change_spec(model=name),
         options=list(NETWORKS),
         format_func=lambda name: NETWORKS[name].title,
     )
@@ -108,6 +108,6 @@ def setting(spec: RunSpec, name: str) -> None:
         widget,
         label,
         value,
-        lambda new: place.change_spec(**{name: new}),
+        lambda new: url_state.change_spec(**{name: new}),
         **options,
     )

@@ -6,27 +6,27 @@ import numpy as np
 import streamlit as st
 
 from slgat_core.analysis.nodes import facts, words_of
-from slgat_ui.story import Scene
+from slgat_ui.sidebar import Selection
 from slgat_ui.text import plain
 
 MOST_LISTED = 1000
 
 
-def card(scene: Scene) -> None:
-    node = scene.node
-    name, *more = facts(scene.run.dataset, scene.run.predictions(scene.checkpoint), node)
-    words = words_of(scene.graph, node)
+def card(selection: Selection) -> None:
+    node = selection.node
+    name, *more = facts(selection.run.dataset, selection.run.predictions(selection.checkpoint), node)
+    words = words_of(selection.graph, node)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        if scene.graph.images is not None:
-            st.image(_picture(scene.graph.images[node]), width=48)
+        if selection.graph.images is not None:
+            st.image(_picture(selection.graph.images[node]), width=48)
         st.markdown(
             f"**{plain(name)}**: {plain('; '.join(more))}."
             + (f" *{plain(', '.join(words))}*" if words else "")
         )
 
 
-def gallery(scene: Scene, nodes: Sequence[int]) -> None:
-    graph = scene.graph
+def gallery(selection: Selection, nodes: Sequence[int]) -> None:
+    graph = selection.graph
     if graph.images is not None:
         st.image(
             [_picture(graph.images[node]) for node in nodes],
@@ -34,12 +34,16 @@ def gallery(scene: Scene, nodes: Sequence[int]) -> None:
             width=56,
         )
     elif graph.feature_names or graph.names:
-        listing(scene, np.array(nodes), "neighbours")
+        listing(selection, np.array(nodes), "neighbours")
 
 
-def listing(scene: Scene, nodes: np.ndarray, key: str, height: int | None = None) -> None:
+def listing(selection: Selection, nodes: np.ndarray, key: str, height: int | None = None) -> None:
     """Ticking a row selects its node."""
-    graph, predictions, shown = scene.graph, scene.run.predictions(scene.checkpoint), nodes[:MOST_LISTED]
+    graph, predictions, shown = (
+        selection.graph,
+        selection.run.predictions(selection.checkpoint),
+        nodes[:MOST_LISTED],
+    )
     columns = {
         "node": [graph.node_title(node) for node in shown],
         "true class": [graph.class_name(label) for label in graph.labels[shown]],
@@ -53,7 +57,7 @@ def listing(scene: Scene, nodes: np.ndarray, key: str, height: int | None = None
 
     def pick() -> None:
         if rows := st.session_state[key].selection.rows:
-            scene.go_to([shown[rows[0]]])
+            selection.go_to([shown[rows[0]]])
 
     st.dataframe(
         columns,

@@ -13,7 +13,7 @@ from slgat_core.experiments.lessons import FIRST_LESSON
 from slgat_core.files import DiskFullError
 from slgat_core.jobs.pool import Workers, cores
 from slgat_core.runs.store import Store
-from slgat_ui import place, visitor, waiting, warm_up, widgets
+from slgat_ui import url_state, visitor, waiting, warm_up, widgets
 from slgat_ui.text import STYLE, plain
 
 MOST_TRAINERS = 4
@@ -51,7 +51,7 @@ def show(pages: Sequence[st.Page]) -> None:
         _offer_repair(error)
     except LabError as error:
         st.error(plain(str(error)))
-        st.button("Go back to the latest run", on_click=place.forget)
+        st.button("Go back to the latest run", on_click=url_state.forget)
 
 
 def _welcome(store: Store) -> None:
@@ -64,11 +64,11 @@ def _welcome(store: Store) -> None:
 
 def _find_place() -> None:
     try:
-        place.current()
-        place.show_refused_link()
+        url_state.current()
+        url_state.show_refused_link()
     except LabError as error:  # the latest run's graph cannot be read, which must not close every page
         st.warning(plain(f"Your latest run cannot be opened. {error}"))
-        st.session_state["place"] = place.Place(FIRST_LESSON[0])
+        st.session_state["place"] = url_state.UrlState(FIRST_LESSON[0])
 
 
 def _offer_repair(error: DamagedFileError) -> None:

@@ -9,8 +9,8 @@ from slgat_core.analysis.nodes import facts
 from slgat_core.analysis.steps_parts import Flow, Table, Working
 from slgat_core.analysis.steps_walk import Walk
 from slgat_core.figures.steps import picture
-from slgat_ui import node_views, place, visitor, waiting, widgets
-from slgat_ui.story import Scene
+from slgat_ui import node_views, url_state, visitor, waiting, widgets
+from slgat_ui.sidebar import Selection
 from slgat_ui.text import finding, plain
 
 # Inline mathematics, unlike st.latex, breaks a long sum at its plus signs.
@@ -27,14 +27,18 @@ EQUALS = r" \allowbreak{{}={}} "  # a line may break before it, never after
 MOST_LISTED = 6
 
 
-def show(scene: Scene, walk: Walk, stage: str) -> None:
-    spec = scene.run.spec
+def show(selection: Selection, walk: Walk, stage: str) -> None:
+    spec = selection.run.spec
     controls = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     with controls:
-        node, *about = facts(scene.run.dataset, scene.run.predictions(scene.checkpoint), scene.node)
-        st.caption(f"$i$ is **{plain(node)}** at iteration {scene.checkpoint}: {plain('; '.join(about))}.")
+        node, *about = facts(
+            selection.run.dataset, selection.run.predictions(selection.checkpoint), selection.node
+        )
+        st.caption(
+            f"$i$ is **{plain(node)}** at iteration {selection.checkpoint}: {plain('; '.join(about))}."
+        )
         layer = widgets.pick_layer(steps.layer_count(spec, stage))
-    step = waiting.computed(scene.graph, steps.work_out, walk, stage, layer)
+    step = waiting.computed(selection.graph, steps.work_out, walk, stage, layer)
     with controls:
         choice = step.choice
         if choice and (len(choice.worked) < len(choice.names) or isinstance(step.picture, Flow)):
@@ -47,16 +51,16 @@ def show(scene: Scene, walk: Walk, stage: str) -> None:
                 format_func=lambda k: f"Follow {choice.kind} {choice.names[k]}",
                 label_visibility="collapsed",
                 width=250,
-                key=f"follow {choice.kind} {scene.run.id}",
+                key=f"follow {choice.kind} {selection.run.id}",
             )
-        _next(scene, stage, layer)
+        _next(selection, stage, layer)
     st.markdown(step.idea)
 
     arithmetic, drawn = st.columns([13, 11])
     with arithmetic:
         _workings(step.workings)
         if stage == "features":
-            _neighbourhood(scene, walk)
+            _neighbourhood(selection, walk)
     with drawn:
         if step.picture:
             widgets.chart(picture(step.picture), "stage")
@@ -75,23 +79,23 @@ def in_url(name: str) -> int | None:
 def open_pencil() -> None:
     """At its last iteration: with three validation nodes, its best comes before it has learned much."""
     [run] = visitor.submit([steps.PENCIL])
-    place.open_run(run)
-    place.move(at="last", node="3", find=None)
+    url_state.open_run(run)
+    url_state.move(at="last", node="3", find=None)
 
 
-def offer_slgat(scene: Scene) -> None:
-    spec = scene.run.spec.changed(model="slgat")
-    trained = any(run.spec == spec for run in scene.beside)
+def offer_slgat(selection: Selection) -> None:
+    spec = selection.run.spec.changed(model="slgat")
+    trained = any(run.spec == spec for run in selection.beside)
     widgets.button(
         "Step through SLGAT on the same data" if trained else "Train SLGAT on the same data",
-        lambda: place.open_run(visitor.submit([spec])[0], scene.graph.node_id(scene.node)),
+        lambda: url_state.open_run(visitor.submit([spec])[0], selection.graph.node_id(selection.node)),
         type="primary",
     )
 
 
-def _next(scene: Scene, stage: str, layer: int) -> None:
+def _next(selection: Selection, stage: str, layer: int) -> None:
     """Goes where the model goes, which after a layer's last stage is back to the next layer's first."""
-    view, its_layer = steps.following(scene.run.spec, stage, layer) or ("what-if", 0)
+    view, its_layer = steps.following(selection.run.spec, stage, layer) or ("what-if", 0)
     widgets.button(
         "Next",
         st.query_params.update,
@@ -113,14 +117,14 @@ def _workings(workings: Sequence[Working]) -> None:
                 st.caption(working.note)
 
 
-def _neighbourhood(scene: Scene, walk: Walk) -> None:
+def _neighbourhood(selection: Selection, walk: Walk) -> None:
     shown = walk.around[:MOST_LISTED]
     some = f", the first {len(shown)} of {len(walk.around):,}" if len(shown) < len(walk.around) else ""
     st.caption(f"Its neighbourhood $N(i)${some}. Each of them goes through the same stages.")
-    if scene.graph.images is None:
-        node_views.listing(scene, shown, "neighbourhood")
+    if selection.graph.images is None:
+        node_views.listing(selection, shown, "neighbourhood")
     else:
-        node_views.gallery(scene, shown.tolist())
+        node_views.gallery(selection, shown.tolist())
 
 
 def _tables(tables: Sequence[Table]) -> None:

@@ -12,7 +12,7 @@ from slgat_core.experiments.lessons import usual_models
 from slgat_core.jobs import scratch
 from slgat_core.jobs.uploads import Outcome, Upload
 from slgat_core.runs.spec import RunSpec
-from slgat_ui import place, visitor, waiting
+from slgat_ui import url_state, visitor, waiting
 from slgat_ui.text import plain
 from slgat_ui.widgets import button, control
 
@@ -197,7 +197,7 @@ def _keep(upload: Upload, outcome: Outcome) -> None:
     visitor.check_room(outcome.size)
     name = upload.keep(visitor.store(), _choices())
     st.session_state["graphs kept"] = st.session_state.get("graphs kept", 0) + 1
-    place.change_spec(graph=name)
+    url_state.change_spec(graph=name)
     st.query_params.pop("view", None)  # to the page's first view, which shows the graph
     if st.session_state["train upload"]:
         visitor.submit(usual_models(RunSpec.of(name)))

@@ -14,7 +14,7 @@ from slgat_core.runs.store import Store
 from slgat_ui import limits
 
 PASSPHRASE = "SLGAT_PASSPHRASE"  # set by `slgat app --shared`
-COOKIE = "slgat_visitor"  # a random token, a full stop, and the door's signature
+COOKIE = "slgat_visitor"  # a random token, a full stop, and the server's signature
 
 
 class _SharedStore(Store):

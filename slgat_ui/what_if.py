@@ -14,7 +14,7 @@ from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec
 from slgat_ui import visitor, waiting, widgets
-from slgat_ui.story import Scene
+from slgat_ui.sidebar import Selection
 from slgat_ui.text import finding, plain
 
 MOST_OFFERED = 200  # of a hub's neighbours
@@ -31,7 +31,7 @@ IDEAS = {
 }
 
 
-def show(scene: Scene) -> None:
+def show(selection: Selection) -> None:
     kind = st.query_params.get("what-if", "")
     if kind not in what_if.KINDS:
         kind = next(iter(what_if.KINDS))
@@ -47,31 +47,33 @@ def show(scene: Scene) -> None:
             width=320,
         )
         try:
-            change = _pick_target(scene, _suggest(scene, kind))
+            change = _pick_target(selection, _suggest(selection, kind))
         except InputError as error:
             st.info(plain(str(error)))
             return
-    result = _outcome(scene.run, scene.checkpoint, change)
+    result = _outcome(selection.run, selection.checkpoint, change)
     with controls:
         layer = widgets.pick_layer(len(result.before.shares))
-        st.caption(plain(f"Node {scene.graph.node_title(scene.node)}, iteration {scene.checkpoint}."))
+        st.caption(
+            plain(f"Node {selection.graph.node_title(selection.node)}, iteration {selection.checkpoint}.")
+        )
     st.markdown(IDEAS[kind])
     if kind == "label":
-        _another_label(scene, change, layer)
+        _another_label(selection, change, layer)
     else:
-        widgets.chart(before_and_after(scene.graph, result, layer), "what-if")
-        finding(what_if.describe(scene.run, result, layer))
+        widgets.chart(before_and_after(selection.graph, result, layer), "what-if")
+        finding(what_if.describe(selection.run, result, layer))
 
 
-def questions(scene: Scene, view: str) -> None:
+def questions(selection: Selection, view: str) -> None:
     """Each is asked before the stage that gives its answer away."""
-    run, checkpoint, node = scene.run, scene.checkpoint, scene.node
+    run, checkpoint, node = selection.run, selection.checkpoint, selection.node
     about = f"{run.id} {checkpoint} {node}"
 
     def reorders() -> tuple[int, str]:
-        change = waiting.computed(scene.graph, what_if.suggest, run, checkpoint, "label", node)
+        change = waiting.computed(selection.graph, what_if.suggest, run, checkpoint, "label", node)
         result = _outcome(run, checkpoint, change)
-        given = scene.graph.class_name(change.target or 0)
+        given = selection.graph.class_name(change.target or 0)
         return int(not result.reordered(0)), f"We gave it {given}. {what_if.describe_order(run, result)}"
 
     def needs_attention() -> tuple[int, str]:
@@ -99,17 +101,19 @@ def _outcome(run: Run, checkpoint: int, change: Change) -> Outcome:
     return waiting.computed(run.dataset.graph, what_if.outcome, run, checkpoint, change)
 
 
-def _counterpart(scene: Scene) -> tuple[RunSpec, Run | None]:
+def _counterpart(selection: Selection) -> tuple[RunSpec, Run | None]:
     """SLGAT+ for SLGAT, and the reverse; and its run, if that has something to show."""
-    spec = scene.run.spec.changed(model="slgat-plus" if scene.run.spec.model == "slgat" else "slgat")
-    return spec, next((run for run in scene.beside if run.spec == spec), None)
+    spec = selection.run.spec.changed(model="slgat-plus" if selection.run.spec.model == "slgat" else "slgat")
+    return spec, next((run for run in selection.beside if run.spec == spec), None)
 
 
-def _suggest(scene: Scene, kind: str) -> Change:
+def _suggest(selection: Selection, kind: str) -> Change:
     """Only SLGAT+ can be reordered by a label, so it picks the label if it is there."""
-    plus = _counterpart(scene)[1] if kind == "label" and scene.run.spec.model == "slgat" else None
-    run = plus or scene.run
-    return waiting.computed(scene.graph, what_if.suggest, run, run.checkpoint_at(scene.at), kind, scene.node)
+    plus = _counterpart(selection)[1] if kind == "label" and selection.run.spec.model == "slgat" else None
+    run = plus or selection.run
+    return waiting.computed(
+        selection.graph, what_if.suggest, run, run.checkpoint_at(selection.at), kind, selection.node
+    )
 
 
 def _choose_kind(kind: str) -> None:
@@ -117,9 +121,9 @@ def _choose_kind(kind: str) -> None:
     st.query_params.pop("to", None)
 
 
-def _pick_target(scene: Scene, suggested: Change) -> Change:
+def _pick_target(selection: Selection, suggested: Change) -> Change:
     """A target in the URL that does not fit this node gives way to the suggested one."""
-    graph, change, asked = scene.graph, suggested, st.query_params.get("to", "")
+    graph, change, asked = selection.graph, suggested, st.query_params.get("to", "")
     if suggested.target is None:
         return suggested
     with suppress(InputError, ValueError):
@@ -135,7 +139,7 @@ def _pick_target(scene: Scene, suggested: Change) -> Change:
     def described(node: int) -> str:
         return f"node {graph.node_title(node)}, {graph.class_name(graph.labels[node])}"
 
-    look = {"width": 240, "key": f"{change.kind} {scene.run.id} {scene.node}"}
+    look = {"width": 240, "key": f"{change.kind} {selection.run.id} {selection.node}"}
     if change.kind == "add":
         label, shown = "To node (id or name)", graph.node_id(change.target)
         widgets.control(st.text_input, label, shown, lambda words: choose(search(graph, words)), **look)
@@ -143,7 +147,9 @@ def _pick_target(scene: Scene, suggested: Change) -> Change:
         classes = {"options": range(graph.class_count), "format_func": graph.class_name}
         widgets.control(st.selectbox, "Make it sure of", change.target, choose, **look, **classes)
     else:
-        heaviest = waiting.computed(graph, what_if.listened_to, scene.run, scene.checkpoint, scene.node)
+        heaviest = waiting.computed(
+            graph, what_if.listened_to, selection.run, selection.checkpoint, selection.node
+        )
         nodes = {
             "options": list(dict.fromkeys([*heaviest[:MOST_OFFERED], change.target])),
             "format_func": described,
@@ -152,12 +158,12 @@ def _pick_target(scene: Scene, suggested: Change) -> Change:
     return change
 
 
-def _another_label(scene: Scene, change: Change, layer: int) -> None:
+def _another_label(selection: Selection, change: Change, layer: int) -> None:
     """The paper's model on the left, and this project's repair on the right."""
-    other_spec, other = _counterpart(scene)
-    stops = [(scene.run, scene.checkpoint, layer)]
+    other_spec, other = _counterpart(selection)
+    stops = [(selection.run, selection.checkpoint, layer)]
     if other:
-        stops.append((other, other.checkpoint_at(scene.at), 0))
+        stops.append((other, other.checkpoint_at(selection.at), 0))
     stops.sort(key=lambda stop: stop[0].spec.model)
     results = [_outcome(run, checkpoint, change) for run, checkpoint, _ in stops]
 
@@ -166,7 +172,7 @@ def _another_label(scene: Scene, change: Change, layer: int) -> None:
     columns = st.columns(2)
     if len(results[0].nodes) > 1:
         with across if other else columns[0]:
-            widgets.chart(rankings(scene.graph, panels), "what-if")
+            widgets.chart(rankings(selection.graph, panels), "what-if")
     for column, (run, _, its_layer), result in zip(columns, stops, results, strict=False):
         with column:
             finding(f"{NETWORKS[run.spec.model].title}: {what_if.describe(run, result, its_layer)}")

@@ -12,7 +12,7 @@ from slgat_core.data.graph import Split
 from slgat_core.errors import InputError
 from slgat_core.models import slgat_plus
 from slgat_core.models.base import Inputs, WhatIf, build_model
-from slgat_core.models.dropout import NO_DROPOUT
+from slgat_core.models.kernels.dropout import NO_DROPOUT
 from slgat_core.runs.perform import perform
 from slgat_core.runs.spec import RunSpec
 from slgat_core.training import loop, teachers

@@ -7,14 +7,14 @@ import numpy as np
 
 from slgat_core import files
 from slgat_core.data.graph import UNKNOWN, Graph
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.record import Run
 
 NEARLY_UNIFORM = 0.1  # the share of a centre's weight that may have moved
 CLEAR_GAIN = 0.01  # in same-class weight
 
 
-@remembered
+@cached
 def centres(graph: Graph) -> np.ndarray:
     """The centre of each edge; `graph.looped.indices` are the neighbours."""
     return np.arange(graph.node_count).repeat(graph.degrees + 1)
@@ -96,7 +96,7 @@ def measure(graph: Graph, weights: np.ndarray) -> Measures:
     )
 
 
-@remembered
+@cached
 def first_layer_measures(run: Run, checkpoint: int) -> tuple[Measures, Measures]:
     """The model's, and a uniform average's."""
     graph = run.dataset.graph
@@ -143,7 +143,7 @@ def verdict(title: str, ours: Measures, plain: Measures) -> str:
     return sentence
 
 
-@remembered
+@cached
 def _class_edges(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
     """The edges that count towards same-class weight, and those of them that join one class."""
     centre, neighbour = graph.labels[centres(graph)], graph.labels[graph.looped.indices]

@@ -6,7 +6,7 @@ import numpy as np
 
 from slgat_core.analysis.overview import node_homophily
 from slgat_core.errors import InputError
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.record import Run
 
 BOTH_RIGHT, ONLY_FIRST, ONLY_SECOND, BOTH_WRONG = range(4)
@@ -59,7 +59,7 @@ class Disagreement:
         return {name: row for name, row in zip(groups, counts, strict=True) if row.any()}
 
 
-@remembered
+@cached
 def disagreement(first: Run, second: Run) -> Disagreement:
     if first.summary is None or second.summary is None:
         raise InputError("Both runs must have finished.")

@@ -12,12 +12,12 @@ from slgat_core.analysis import attention
 from slgat_core.analysis.overview import node_homophily
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import Graph
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.record import Run
 
 MOST_FOUND = 20
 Compute = Callable[..., Any]  # calls a function with arguments, here or elsewhere
-_homophily = remembered(node_homophily)
+_homophily = cached(node_homophily)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def first_node(dataset: Dataset) -> int:
     )[0]
 
 
-@remembered
+@cached
 def _same_class_neighbours(graph: Graph) -> np.ndarray:
     within = graph.edges[graph.labels[graph.edges[:, 0]] == graph.labels[graph.edges[:, 1]]]
     return np.bincount(within.ravel(), minlength=graph.node_count)
@@ -112,7 +112,7 @@ def _one_beats_other(run: Run, beside: Sequence[Run], *_: object, winner: str, l
     )
 
 
-@remembered
+@cached
 def _moved_from_uniform(run: Run, checkpoint: int) -> np.ndarray:
     graph = run.dataset.graph
     return attention.moved(

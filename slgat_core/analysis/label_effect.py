@@ -9,7 +9,7 @@ from slgat_core.analysis import attention
 from slgat_core.analysis.ego import Ego, Weighting, ego_network, weigh
 from slgat_core.analysis.pseudo_labels import lead
 from slgat_core.analysis.traces import forward, trace
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.models.base import WhatIf
 from slgat_core.models.settings import Attention
 from slgat_core.models.slgat import SLGATTrace
@@ -39,7 +39,7 @@ def at_node(
     return ego, [weigh(graph, ego, values) for values in weights], slide(run, checkpoint, layer, ego, push)
 
 
-@remembered
+@cached
 def _scored_by(run: Run, checkpoint: int, kind: Attention) -> tuple[list[np.ndarray], np.ndarray]:
     """Each layer's weights [E], and which held-out nodes are right. Three whole traces of a large graph
     would push each other out of the cache."""
@@ -93,7 +93,7 @@ def describe_slide(found: Slide, pushed: bool = False) -> str:
     )
 
 
-@remembered
+@cached
 def describe_graph(run: Run, checkpoint: int, layer: int) -> str:
     """The same trained weights, with one term of the score taken out at a time."""
     graph, held_out = run.dataset.graph, run.dataset.held_out

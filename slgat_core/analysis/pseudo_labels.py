@@ -7,7 +7,7 @@ from scipy.sparse import csgraph
 
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import Graph, Split
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.record import FATES, Metrics, Predictions, Run
 from slgat_core.runs.scoring import fate_numbers
 
@@ -180,7 +180,7 @@ def describe_confidence(found: Mistakes) -> str:
     )
 
 
-@remembered
+@cached
 def _hops_from(graph: Graph, split: Split) -> np.ndarray:
     return csgraph.dijkstra(graph.adjacency, indices=split.train, unweighted=True, min_only=True)
 

@@ -3,12 +3,12 @@
 import torch
 
 from slgat_core.data.graph import Graph
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.models.base import AS_TRAINED, Inputs, Model, Trace, WhatIf, build_model
 from slgat_core.runs.record import Run
 
 
-@remembered
+@cached
 def trace(run: Run, checkpoint: int) -> Trace:
     return forward(run, checkpoint)
 
@@ -18,7 +18,7 @@ def forward(run: Run, checkpoint: int, what_if: WhatIf = AS_TRAINED, inputs: Inp
         return model_at(run, checkpoint)(inputs or inputs_of(run.dataset.graph), what_if=what_if)
 
 
-@remembered
+@cached
 def model_at(run: Run, checkpoint: int) -> Model:
     graph = run.dataset.graph
     model = build_model(run.spec.model, graph.features.shape[1], graph.class_count, run.spec, run.spec.seed)
@@ -26,6 +26,6 @@ def model_at(run: Run, checkpoint: int) -> Model:
     return model.requires_grad_(False)
 
 
-@remembered
+@cached
 def inputs_of(graph: Graph) -> Inputs:
     return Inputs.of(graph.adjacency, graph.features)

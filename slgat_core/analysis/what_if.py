@@ -9,7 +9,7 @@ from scipy import sparse, special
 from slgat_core.analysis import attention
 from slgat_core.data.graph import UNKNOWN, Graph, simple_edges
 from slgat_core.errors import InputError
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.record import Run
 
 KINDS = {
@@ -113,7 +113,7 @@ def check(graph: Graph, change: Change) -> None:
         raise InputError(f"Choose another node, one that is not yet joined to node {graph.node_title(node)}.")
 
 
-@remembered
+@cached
 def outcome(run: Run, checkpoint: int, change: Change) -> Outcome:
     import torch
 

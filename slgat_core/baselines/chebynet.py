@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from slgat_core.baselines.common import normalised_adjacency
 from slgat_core.baselines.neural import Schedule, TwoLayers, train
 from slgat_core.data.dataset import Task
-from slgat_core.models.sparse import SparseMatrix
+from slgat_core.models.kernels.sparse import SparseMatrix
 
 ORDER = 2
 SCHEDULE = Schedule()

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from slgat_core.baselines.neural import Schedule, TwoLayers, train
 from slgat_core.baselines.spectral import graphheat_kernel
 from slgat_core.data.dataset import Task
-from slgat_core.models.sparse import SparseMatrix
+from slgat_core.models.kernels.sparse import SparseMatrix
 
 
 def fit(task: Task, seed: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from slgat_core.baselines.neural import Schedule, TwoLayers, train
 from slgat_core.baselines.spectral import gwnn_bases
 from slgat_core.data.dataset import Task
-from slgat_core.models.sparse import SparseMatrix
+from slgat_core.models.kernels.sparse import SparseMatrix
 
 SCHEDULE = Schedule(weight_decay=5e-3, dropout=0.8, epochs=1000)
 

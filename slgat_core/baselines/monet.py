@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from slgat_core.baselines.neural import Schedule, TwoLayers, train
 from slgat_core.data.dataset import Task
 from slgat_core.models.base import Glorot
-from slgat_core.models.sparse import Edges
+from slgat_core.models.kernels.sparse import Edges
 
 KERNELS, DIMENSIONS = 3, 2
 SCHEDULE = Schedule()

@@ -12,8 +12,8 @@ from torch.nn.functional import cross_entropy
 from slgat_core.baselines.common import validation_accuracy
 from slgat_core.data.dataset import Task
 from slgat_core.models.base import Glorot
-from slgat_core.models.dropout import NO_DROPOUT, Dropout
-from slgat_core.models.sparse import SparseMatrix, project
+from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.sparse import SparseMatrix, project
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from slgat_core.baselines.common import best_on_validation, word_presence
 from slgat_core.baselines.neural import Network, Schedule, train
 from slgat_core.baselines.skipgram import NOISE_NODES, random_walks, skipgram_loss, walk_pairs
 from slgat_core.data.dataset import Task
-from slgat_core.models.dropout import Dropout
+from slgat_core.models.kernels.dropout import Dropout
 
 WIDTH, WALKS_PER_NODE, WALK_LENGTH, WINDOW = 50, 10, 11, 3
 LABEL_STEPS, LABEL_PAIRS = 50, 28  # pairs a step, for each training node

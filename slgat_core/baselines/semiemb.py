@@ -9,7 +9,7 @@ from torch import Tensor
 
 from slgat_core.baselines.neural import Network, Schedule, train
 from slgat_core.data.dataset import Task
-from slgat_core.models.dropout import Dropout
+from slgat_core.models.kernels.dropout import Dropout
 
 HIDDEN, MARGIN, WEIGHT = 16, 1.0, 1.0
 SCHEDULE = Schedule()

@@ -15,9 +15,9 @@ from torch.nn.functional import leaky_relu
 from slgat_core.baselines.neural import Network, Schedule, train
 from slgat_core.data.dataset import Task
 from slgat_core.models.base import Glorot
-from slgat_core.models.dense import elu
-from slgat_core.models.dropout import NO_DROPOUT, Dropout
-from slgat_core.models.sparse import Edges, SparseMatrix, project
+from slgat_core.models.kernels.dense import elu
+from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.sparse import Edges, SparseMatrix, project
 
 HEADS, WIDTH = 8, 8
 PATHS_PER_EDGE = 0.5  # a node keeps this many two-edge paths for each edge that it has

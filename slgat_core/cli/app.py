@@ -41,7 +41,7 @@ def app(
         os.environ[PASSPHRASE] = passphrase
         options |= {
             "server.address": address or "0.0.0.0",
-            "server.allowedHosts": "*",  # the door admits nobody without its cookie, under any name
+            "server.allowedHosts": "*",  # nobody gets in without the cookie, under any name
             "browser.serverAddress": address or socket.gethostname(),
         }
         print(f"\n  Passphrase: {passphrase}", flush=True)

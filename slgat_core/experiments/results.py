@@ -10,7 +10,7 @@ from slgat_core.analysis.statistics import Estimate, Repeat, Scores
 from slgat_core.data import catalogue
 from slgat_core.data.dataset import load_dataset
 from slgat_core.experiments.design import Arm, plan
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
@@ -94,7 +94,7 @@ def _outcome(store: Store, arm: Arm, failures: Mapping[str, str]) -> Outcome:
     return outcome
 
 
-@remembered
+@cached
 def _run_ids(home: Path, arm: Arm) -> list[str]:
     splits = {repeat.split for repeat in arm.repeats}
     datasets = {split: load_dataset(arm.spec(Repeat(split, 0)).data) for split in splits}

@@ -11,7 +11,7 @@ from typing import Any
 
 from slgat_core import files
 from slgat_core.errors import DamagedFileError, LabError
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.queue import Job, Lane
 from slgat_core.runs.store import Store
 
@@ -82,7 +82,7 @@ class Chore:
         return arrays
 
 
-@remembered
+@cached
 def _read(path: Path) -> files.Arrays:
     arrays = files.read_arrays(path)
     with suppress(OSError):

@@ -12,7 +12,7 @@ from slgat_core.data.catalogue import stored_path
 from slgat_core.data.graph import Graph
 from slgat_core.jobs.chores import Chore
 from slgat_core.jobs.tasks import stored_run
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.record import Run
 from slgat_core.runs.store import Store
 
@@ -35,7 +35,7 @@ def can_umap(run: Run) -> bool:
     return run.recorded and run.dataset.graph.node_count >= projection.FEWEST_FOR_UMAP
 
 
-@remembered  # pages call these two themselves, on a small graph
+@cached  # pages call these two themselves, on a small graph
 def pca(run: str, checkpoint: int) -> files.Arrays:
     from slgat_core.analysis.traces import trace  # torch, which the UMAP process never reaches
 
@@ -46,7 +46,7 @@ def pca(run: str, checkpoint: int) -> files.Arrays:
     }
 
 
-@remembered
+@cached
 def pca_of_features(graph: str) -> files.Arrays:
     return projection.flattened(stored := Graph.load(stored_path(graph)), stored.features, projection.pca)
 

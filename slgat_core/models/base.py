@@ -10,9 +10,9 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from slgat_core.models.catalogue import NETWORKS
-from slgat_core.models.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.sparse import Edges, SparseMatrix
 from slgat_core.models.settings import Attention, Settings
-from slgat_core.models.sparse import Edges, SparseMatrix
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, Trace, WhatIf
-from slgat_core.models.dense import elu
-from slgat_core.models.dropout import NO_DROPOUT, Dropout
-from slgat_core.models.sparse import Edges, SparseMatrix, project
+from slgat_core.models.kernels.dense import elu
+from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.sparse import Edges, SparseMatrix, project
 
 
 @dataclass(frozen=True)

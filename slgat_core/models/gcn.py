@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, Trace, WhatIf
-from slgat_core.models.dropout import NO_DROPOUT, Dropout
-from slgat_core.models.sparse import project
+from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.sparse import project
 
 
 @dataclass(frozen=True)

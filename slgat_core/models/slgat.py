@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu, one_hot
 
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, Trace, WhatIf
-from slgat_core.models.dense import softmax
-from slgat_core.models.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.dense import softmax
+from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.sparse import Edges, SparseMatrix, project
 from slgat_core.models.settings import Attention
-from slgat_core.models.sparse import Edges, SparseMatrix, project
 
 
 @dataclass(frozen=True)

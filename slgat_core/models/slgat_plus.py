@@ -10,9 +10,9 @@ from torch import Tensor, nn
 
 from slgat_core.errors import InputError
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, Trace, WhatIf
-from slgat_core.models.dense import softmax, transpose
-from slgat_core.models.dropout import NO_DROPOUT, Dropout
-from slgat_core.models.sparse import Edges, SparseMatrix, project, row_products
+from slgat_core.models.kernels.dense import softmax, transpose
+from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.sparse import Edges, SparseMatrix, project, row_products
 
 FEATURE_LENGTH = 0.25  # short rows need large weights, on which weight decay bites harder
 BIAS_SCALE = 0.1  # keeps the bias as small as those rows' projections

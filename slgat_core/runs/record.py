@@ -11,7 +11,7 @@ from slgat_core.data.catalogue import stored_path
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import Graph, Split
 from slgat_core.errors import DamagedFileError
-from slgat_core.memory import remembered
+from slgat_core.memory import cached
 from slgat_core.runs.spec import RunSpec
 
 FATES = ("stayed right", "fixed", "broken", "stayed wrong")
@@ -217,23 +217,23 @@ class Run:
         }
 
 
-@remembered
+@cached
 def _stored_graph(path: Path) -> Graph:
     return Graph.load(path)
 
 
-@remembered
+@cached
 def _stored_split(path: Path) -> tuple[Split, np.ndarray]:
     stored = files.read_arrays(path)
     return Split(stored["train"], stored["validation"], stored["test"]), stored["train_labels"]
 
 
-@remembered
+@cached
 def _result(path: Path) -> tuple[Metrics, Predictions]:
     stored = files.read_arrays(path)
     return Metrics.of(stored), Predictions(stored["classes"], stored["confidence"])
 
 
-@remembered
+@cached
 def _predictions(path: Path) -> Predictions:
     return Predictions(**files.read_arrays(path, "classes", "confidence"))

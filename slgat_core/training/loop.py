@@ -11,7 +11,7 @@ from torch import Tensor
 from slgat_core.data.dataset import Task
 from slgat_core.errors import LabError
 from slgat_core.models.base import Inputs, Model
-from slgat_core.models.dropout import Dropout
+from slgat_core.models.kernels.dropout import Dropout
 from slgat_core.models.settings import Settings
 from slgat_core.training.adam import Adam
 from slgat_core.training.losses import Losses, log_probabilities

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from slgat_core.data.dataset import Task
-from slgat_core.models.dense import transpose
+from slgat_core.models.kernels.dense import transpose
 from slgat_core.models.settings import Settings
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from slgat_core.data.dataset import Task
 from slgat_core.models.base import Inputs, Model
-from slgat_core.models.dropout import Dropout
+from slgat_core.models.kernels.dropout import Dropout
 from slgat_core.models.slgat_plus import SLGATPlus
 from slgat_core.training.losses import log_probabilities, pseudo_labels
 

@@ -13,7 +13,7 @@ from slgat_core.exports import results as exports
 from slgat_core.figures.compare import experiment_figure
 from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec, settings_of
-from slgat_ui import place, visitor, waiting, widgets
+from slgat_ui import url_state, visitor, waiting, widgets
 from slgat_ui.text import finding, plain
 
 MOST_AT_ONCE = 200  # runs; the command line is the place for thousands
@@ -67,7 +67,7 @@ def picture(experiment: Experiment, results: Results) -> None:
     def open_dot(run_ids: list[str]) -> None:
         if run := runs.get(run_ids[0]):
             st.session_state["dot"] = run.id
-            place.open_run(run)
+            url_state.open_run(run)
 
     if sentence := reading(experiment, results):
         finding(sentence)
@@ -96,7 +96,7 @@ def open_page(label: str, page: str, specs: Sequence[RunSpec], run: Run, node: s
     """A button. A run in a comparison keeps no checkpoints, so it is trained again, to the same numbers."""
     if st.button(label, key=f"open {page}", icon=":material/open_in_new:"):
         visitor.submit([spec for spec in specs if settings_of(spec.model)])
-        place.open_run(run, node)
+        url_state.open_run(run, node)
         st.switch_page(page)
 
 

@@ -11,7 +11,7 @@ from slgat_core.experiments.comparison import default_models
 from slgat_core.experiments.design import Design
 from slgat_core.experiments.sweep import SWEEPS
 from slgat_core.runs.spec import RunSpec
-from slgat_ui import place, visitor
+from slgat_ui import url_state, visitor
 from slgat_ui.text import plain
 
 MOST_SEEDS, MOST_SPLITS, MOST_MODELS = 100, 10, 20
@@ -48,7 +48,7 @@ class Choices(BaseModel):
 
 def current() -> Choices:
     """Those of a link, else this visitor's last. A new graph brings its data settings from the chosen run."""
-    spec = place.current().spec
+    spec = url_state.current().spec
     of_the_place = {"graph": spec.graph, "data": _data_of(spec)}
     usual = {**of_the_place, "models": ",".join(default_models(spec.graph))}
     kept: Choices = st.session_state.get("comparing") or Choices.model_validate(usual)

@@ -8,10 +8,10 @@ from slgat_core.experiments.ablation import KINDS
 from slgat_core.experiments.experiment import PAPER_GRAPHS
 from slgat_core.experiments.sweep import SWEEPS
 from slgat_core.runs.spec import METHODS
-from slgat_ui import place
+from slgat_ui import url_state
 from slgat_ui.compare import choices
 from slgat_ui.compare.choices import Choices
-from slgat_ui.story import graph_title, graph_titles
+from slgat_ui.sidebar import graph_title, graph_titles
 from slgat_ui.text import plain
 from slgat_ui.widgets import button, control
 
@@ -35,7 +35,7 @@ def graph(chosen: Choices) -> None:
         st.selectbox,
         "Graph",
         chosen.graph,
-        lambda name: place.change_spec(graph=name),
+        lambda name: url_state.change_spec(graph=name),
         options=list(titles),
         format_func=titles.__getitem__,
         key="compare graph",

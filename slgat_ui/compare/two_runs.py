@@ -16,7 +16,7 @@ from slgat_core.experiments.results import Results
 from slgat_core.figures.compare_nodes import disagreement_figure
 from slgat_core.runs.record import Run
 from slgat_core.runs.spec import settings_of
-from slgat_ui import place, widgets
+from slgat_ui import url_state, widgets
 from slgat_ui.compare import board, choices
 from slgat_ui.text import finding, plain
 
@@ -48,11 +48,11 @@ def show(results: Results, pair: str) -> None:
     if len(found.disputed) == 0:
         return
     disputed = {graph.node_id(node): node for node in found.nodes[found.disputed].tolist()}
-    node = disputed.get(place.current().node or "", next(iter(disputed.values())))
+    node = disputed.get(url_state.current().node or "", next(iter(disputed.values())))
     widgets.chart(
         disagreement_figure(graph, found, shown, node),
         "disagreement",
-        lambda nodes: place.move(node=graph.node_id(int(nodes[0])), find=None),
+        lambda nodes: url_state.move(node=graph.node_id(int(nodes[0])), find=None),
     )
     _one_node(first, second, shown, found, node)
 
@@ -94,7 +94,7 @@ def _one_node(first: Run, second: Run, titles: list[str], found: Disagreement, n
             st.selectbox,
             "Disputed node",
             graph.node_id(node),
-            lambda node_id: place.move(node=node_id, find=None),
+            lambda node_id: url_state.move(node=node_id, find=None),
             options=[graph.node_id(each) for each in listed],
             format_func="Node {}".format,
             label_visibility="collapsed",

@@ -21,8 +21,8 @@ from slgat_core.baselines.skipgram import random_walks, walk_pairs
 from slgat_core.baselines.spectral import graphheat_kernel, gwnn_bases, heat_kernel
 from slgat_core.data.dataset import DataSpec, load_dataset
 from slgat_core.models.base import Glorot
-from slgat_core.models.dropout import NO_DROPOUT
-from slgat_core.models.sparse import Edges, SparseMatrix
+from slgat_core.models.kernels.dropout import NO_DROPOUT
+from slgat_core.models.kernels.sparse import Edges, SparseMatrix
 from slgat_core.training.machine import one_thread
 
 

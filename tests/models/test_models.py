@@ -14,7 +14,7 @@ from slgat_core.data.features import bag_of_words
 from slgat_core.data.graph import Graph, simple_edges
 from slgat_core.models.base import Inputs, build_model
 from slgat_core.models.catalogue import NETWORKS
-from slgat_core.models.dropout import Dropout
+from slgat_core.models.kernels.dropout import Dropout
 from slgat_core.models.settings import Attention, Settings
 from slgat_core.runs.spec import RunSpec
 from slgat_core.training.losses import Losses, log_probabilities, pseudo_labels

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from slgat_core.models import dense
-from slgat_core.models.dropout import Dropout
-from slgat_core.models.sparse import Edges, SparseMatrix
+from slgat_core.models.kernels import dense
+from slgat_core.models.kernels.dropout import Dropout
+from slgat_core.models.kernels.sparse import Edges, SparseMatrix
 from tests.helpers import as_matrix, random_graph, seeds
 
 widths = st.sampled_from([1, 3, 8, 17])

@@ -11,7 +11,7 @@ from slgat_core.exports import bundle
 from slgat_core.jobs import downloads
 from slgat_core.jobs.uploads import Upload
 from slgat_core.runs.store import Store
-from slgat_ui import limits, take_away, visitor
+from slgat_ui import export_panel, limits, visitor
 from slgat_ui.text import plain
 from tests.driver import charts, open_page, press, settled, words, work_off
 from tests.exports.odd_graph import ODD, odd_files, write_csv
@@ -206,7 +206,7 @@ def test_no_file_is_made_before_it_is_asked_for(monkeypatch):
 
 
 def test_a_large_graphs_file_is_made_by_a_worker_and_again_once_it_has_gone(monkeypatch):
-    monkeypatch.setattr(take_away, "QUICK_NODES", 10)
+    monkeypatch.setattr(export_panel, "QUICK_NODES", 10)
     run = slgat_core.train("karate", **FEW)
     app, path = open_page("train", run=run.id, view="take-away"), downloads.path(run.id, "attention.csv")
     for _ in range(2):

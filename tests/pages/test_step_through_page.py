@@ -10,7 +10,7 @@ from slgat_core.analysis import steps, what_if
 from slgat_core.analysis.traces import trace
 from slgat_core.jobs.execute import train_now
 from slgat_core.runs.store import Store
-from slgat_ui.place import Place
+from slgat_ui.url_state import UrlState
 from tests import arithmetic
 from tests.driver import charts
 from tests.helpers import trained
@@ -20,7 +20,7 @@ PAGE = Path(__file__).parents[2] / "pages" / "step_through.py"
 
 def opened(run, **query):
     page = AppTest.from_file(PAGE, default_timeout=60)
-    page.query_params.update(Place(run.spec).query() | query)
+    page.query_params.update(UrlState(run.spec).query() | query)
     return shown(page)
 
 

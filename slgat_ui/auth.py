@@ -24,14 +24,14 @@ from slgat_ui import visitor
 WRONG_GUESS_SECONDS = 1.0
 COOKIE_SECONDS = 365 * 24 * 3600
 FORM_BYTES = 2000
-PAGE = Template(resources.files("slgat_ui").joinpath("door.html").read_text(encoding="utf-8"))
+PAGE = Template(resources.files("slgat_ui").joinpath("auth.html").read_text(encoding="utf-8"))
 
 
 def middleware() -> list[Middleware]:
     hosts = st.get_option("server.allowedHosts") or ["localhost", "127.0.0.1"]
     guards = [Middleware(TrustedHostMiddleware, hosts, www_redirect=False), Middleware(SameOrigin)]
     if visitor.is_shared():
-        guards.append(Middleware(Door, os.environ[visitor.PASSPHRASE]))
+        guards.append(Middleware(Auth, os.environ[visitor.PASSPHRASE]))
     return guards
 
 
@@ -49,7 +49,7 @@ class SameOrigin:
         await answer(scope, receive, send)
 
 
-class Door:
+class Auth:
     """Whoever gives the passphrase gets a signed cookie, which is also who they are from then on."""
 
     def __init__(self, app: ASGIApp, passphrase: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from slgat_core.models.sparse import SparseMatrix
+from slgat_core.models.kernels.sparse import SparseMatrix
 
 Matrix = TypeVar("Matrix", bound=Tensor | SparseMatrix)
 STARTS = 2**19  # the number of places in the tape at which a mask can start

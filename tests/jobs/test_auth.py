@@ -15,7 +15,7 @@ from websockets.sync.client import connect
 from benchmarks import browser
 from benchmarks.client import enter, open_tab, request
 from slgat_core import files
-from slgat_ui import door, limits
+from slgat_ui import limits
 from tests.jobs.helpers import APP, SHARED_APP, finish
 
 UPLOAD = "/_stcore/upload_file/session/file"
@@ -104,7 +104,7 @@ def test_wrong_guesses_sent_at_once_wait_their_turns(shared):
     start = time.monotonic()
     with ThreadPoolExecutor(3) as threads:
         assert set(threads.map(lambda guess: enter(shared, guess), ["", "öpen sesame", "x" * 5000])) == {""}
-    assert time.monotonic() - start >= 2 * door.WRONG_GUESS_SECONDS
+    assert time.monotonic() - start >= 2 * auth.WRONG_GUESS_SECONDS
 
 
 def test_an_upload_over_the_cap_is_refused_by_the_server_itself(shared):
@@ -128,6 +128,6 @@ def test_a_restart_keeps_people_in_and_a_new_passphrase_keeps_who_they_are(home,
         cookie = enter(port, passphrase)
     assert cookie and files.secret("passphrase.txt", "another") == passphrase
     returning = HTTPConnection({"type": "http", "headers": [(b"cookie", cookie.encode())]})
-    assert door.Door(None, passphrase).admits(returning)
-    assert not door.Door(None, "next term").admits(returning)
+    assert auth.Auth(None, passphrase).admits(returning)
+    assert not auth.Auth(None, "next term").admits(returning)
     assert enter(shared, "open sesame", cookie).partition(".")[0] == cookie.partition(".")[0]

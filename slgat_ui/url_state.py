@@ -18,7 +18,7 @@ OWN_KEYS = ("run", "at", "node", "find")
 
 
 @dataclass(frozen=True)
-class Place:
+class UrlState:
     spec: RunSpec
     run: str | None = None  # an id, only where the spec would no longer lead to the run
     at: str | None = None  # an iteration, or one of MOMENTS; by default the best
@@ -30,7 +30,7 @@ class Place:
         return spec | {name: value for name in OWN_KEYS if (value := getattr(self, name)) is not None}
 
 
-def current() -> Place:
+def current() -> UrlState:
     """The place that a link names, else the one that this visitor was at."""
     in_url = _in_url()
     refusal = None
@@ -41,7 +41,7 @@ def current() -> Place:
             refusal = f"This link cannot be opened. {error}"
     if "place" not in st.session_state:
         st.session_state["place"] = _latest()
-    place: Place = st.session_state["place"]
+    place: UrlState = st.session_state["place"]
     if (query := place.query()) != in_url:
         st.query_params.from_dict(
             {name: value for name, value in st.query_params.items() if name not in in_url} | query
@@ -59,7 +59,7 @@ def show_refused_link() -> None:
         st.warning(plain(refusal))
 
 
-def read(query: Mapping[str, str]) -> Place:
+def read(query: Mapping[str, str]) -> UrlState:
     fields = {name: value for name, value in query.items() if name not in OWN_KEYS}
     at, find = query.get("at"), query.get("find")
     if at is not None and at not in MOMENTS and not (at.isascii() and at.isdigit() and len(at) < 9):
@@ -68,13 +68,13 @@ def read(query: Mapping[str, str]) -> Place:
         raise InputError(f"The finder knows {', '.join(CATEGORIES)}.")
     if run := visitor.store().get(query.get("run", "")):
         visitor.check_spec(run.spec)
-        return Place(run.spec, run.id, at, query.get("node"), find)
+        return UrlState(run.spec, run.id, at, query.get("node"), find)
     if "run" in query and "graph" not in query:
         raise InputError("Its run is not here: it was deleted, or trained elsewhere.")
     spec = RunSpec.of(fields.pop("graph", FIRST_LESSON[0].graph), **fields)
     visitor.check_spec(spec)
     visitor.store().check_graph(spec.graph)
-    return Place(spec, None, at, query.get("node"), find)
+    return UrlState(spec, None, at, query.get("node"), find)
 
 
 def move(**changes: Any) -> None:
@@ -86,7 +86,7 @@ def change_spec(**changes: Any) -> None:
     """Another graph starts afresh: its nodes are not these, nor are its settings."""
     spec: RunSpec = st.session_state["place"].spec
     if changes.get("graph", spec.graph) != spec.graph:
-        st.session_state["place"] = Place(RunSpec.of(changes.pop("graph"), **changes))
+        st.session_state["place"] = UrlState(RunSpec.of(changes.pop("graph"), **changes))
     else:
         spec = spec.changed(**changes)
         visitor.store().find(spec)  # data that cannot be made is refused now, and the place stays
@@ -94,7 +94,7 @@ def change_spec(**changes: Any) -> None:
 
 
 def open_run(run: Run, node: str | None = None) -> None:
-    before: Place | None = st.session_state.get("place")
+    before: UrlState | None = st.session_state.get("place")
     if before and before.spec.graph == run.spec.graph:
         st.session_state["place"] = replace(
             before,
@@ -104,7 +104,7 @@ def open_run(run: Run, node: str | None = None) -> None:
             at=None if run.summary is None else before.at,
         )
     else:
-        st.session_state["place"] = Place(run.spec, _id_if_needed(run), node=node)
+        st.session_state["place"] = UrlState(run.spec, _id_if_needed(run), node=node)
 
 
 def forget() -> None:
@@ -112,17 +112,17 @@ def forget() -> None:
     st.session_state.pop("place", None)
 
 
-def _latest() -> Place:
+def _latest() -> UrlState:
     runs = visitor.store().runs(sweeps=False)
     if not runs:
-        return Place(FIRST_LESSON[0])
+        return UrlState(FIRST_LESSON[0])
     together = [
         run
         for run in runs
         if (run.graph_fingerprint, run.spec.seed) == (runs[0].graph_fingerprint, runs[0].spec.seed)
     ]
     run = next((run for run in together if run.spec.title == "SLGAT"), runs[0])
-    return Place(run.spec, _id_if_needed(run))
+    return UrlState(run.spec, _id_if_needed(run))
 
 
 def _id_if_needed(run: Run) -> str | None:

@@ -15,7 +15,7 @@ from slgat_core.experiments.lessons import usual_models
 from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec
-from slgat_ui import place, visitor, waiting
+from slgat_ui import url_state, visitor, waiting
 from slgat_ui.text import listed, plain
 from slgat_ui.widgets import button, control
 
@@ -23,7 +23,7 @@ PLAY_SECONDS = 0.6
 
 
 @dataclass(frozen=True)
-class Scene:
+class Selection:
     """What a teaching page shows."""
 
     run: Run  # it has at least one checkpoint
@@ -46,26 +46,26 @@ class Scene:
 
     def go_to(self, nodes: list[Any]) -> None:
         """For a chart's `on_pick`."""
-        place.move(node=self.graph.node_id(int(nodes[0])), find=None)
+        url_state.move(node=self.graph.node_id(int(nodes[0])), find=None)
 
 
-def open_scene() -> Scene:
+def open_selection() -> Selection:
     """Draws the sidebar. If there is no run to show yet, says why, and the page ends here."""
-    here, run = place.current(), pick_run()
+    here, run = url_state.current(), pick_run()
     if run is None or not run.checkpoints or not (run.recorded or visitor.store().is_training(run)):
         _offer_to_train(here.spec, run)
         st.stop()
-    scene = Scene(run, here.at, 0)
+    selection = Selection(run, here.at, 0)
     st.session_state[waiting.HELD] = False
     with st.sidebar:
         credit([run])
-        _scrubber(scene)
-        return replace(scene, node=_pick_node(scene, here))
+        _scrubber(selection)
+        return replace(selection, node=_pick_node(selection, here))
 
 
 def pick_run() -> Run | None:
     """The sidebar's list of runs. Gives the chosen one, if it has been asked for."""
-    store, here = visitor.store(), place.current()
+    store, here = visitor.store(), url_state.current()
     run = store.get(here.run) if here.run else store.find(here.spec)
     if run:
         store.adopt(run.id)
@@ -73,7 +73,7 @@ def pick_run() -> Run | None:
     titles = distinct({run_id: describe(mine) for run_id, mine in runs.items()})
 
     def choose(run_id: str) -> None:
-        place.open_run(runs[run_id], _node_shown(runs[run_id]))
+        url_state.open_run(runs[run_id], _node_shown(runs[run_id]))
 
     with st.sidebar:
         control(
@@ -104,12 +104,12 @@ def graph_title(name: str) -> str:
     )
 
 
-def side_by_side(scene: Scene, most: int = 4) -> list[Run]:
+def side_by_side(selection: Selection, most: int = 4) -> list[Run]:
     """A choice among the runs beside this one, with an offer to train the usual ones that are missing."""
-    runs = {run.id: run for run in scene.beside}
-    usual = [run.id for run in finder.one_of_each_model(scene.run, scene.beside).values()][:most]
+    runs = {run.id: run for run in selection.beside}
+    usual = [run.id for run in finder.one_of_each_model(selection.run, selection.beside).values()][:most]
     titles = distinct({run_id: run.title for run_id, run in runs.items()})
-    asked = {run.spec.model for run in visitor.store().beside(scene.run.spec)}
+    asked = {run.spec.model for run in visitor.store().beside(selection.run.spec)}
     with st.popover("Models"):
         chosen = st.multiselect(
             "Side by side",
@@ -117,17 +117,19 @@ def side_by_side(scene: Scene, most: int = 4) -> list[Run]:
             [run_id for run_id in runs if run_id in usual],
             format_func=titles.__getitem__,
             max_selections=most,
-            key=f"side by side {scene.run.id} {list(runs)}",
+            key=f"side by side {selection.run.id} {list(runs)}",
         )
         st.caption("Runs on the same data and seed. Train ablations on the Train page.")
         if "slgat-plus" not in asked:
-            ours = [scene.run.spec.changed(model="slgat-plus")]
+            ours = [selection.run.spec.changed(model="slgat-plus")]
             button("Add SLGAT+, this project’s own model", visitor.submit, ours)
     if missing := [
-        spec for spec in usual_models(scene.run.spec) if spec.model in NETWORKS and spec.model not in asked
+        spec
+        for spec in usual_models(selection.run.spec)
+        if spec.model in NETWORKS and spec.model not in asked
     ]:
         button(f"Train {listed([spec.title for spec in missing])} too", visitor.submit, missing)
-    return [run for run in scene.beside if run.id in chosen] or [scene.run]
+    return [run for run in selection.beside if run.id in chosen] or [selection.run]
 
 
 def credit(runs: Sequence[Run]) -> None:
@@ -153,7 +155,7 @@ def _offer_to_train(spec: RunSpec, run: Run | None) -> None:
     what = f"{spec.title} on {' · '.join([graph_title(spec.graph), *spec.data_words])}"
     if spec.model not in NETWORKS:
         st.info(plain(f"{spec.title} has no attention and no pseudo-labels to show."))
-        button("Look at SLGAT on the same data", lambda: place.change_spec(model="slgat"), type="primary")
+        button("Look at SLGAT on the same data", lambda: url_state.change_spec(model="slgat"), type="primary")
     elif run and job and job.state == "failed":
         st.error(plain(f"{what} failed. {job.error}"))
         button("Train it again", visitor.submit, [spec], type="primary")
@@ -179,15 +181,15 @@ def _offer_to_train(spec: RunSpec, run: Run | None) -> None:
         st.caption("The models that it is shown beside are trained with it.")
 
 
-def _scrubber(scene: Scene) -> None:
-    run, stops, checkpoint = scene.run, scene.run.checkpoints, scene.checkpoint
+def _scrubber(selection: Selection) -> None:
+    run, stops, checkpoint = selection.run, selection.run.checkpoints, selection.checkpoint
     if len(stops) < 2:
         return
     control(
         st.select_slider,
         "Iteration",
         checkpoint,
-        lambda iteration: place.move(at=str(iteration)),
+        lambda iteration: url_state.move(at=str(iteration)),
         options=stops,
         key=f"iteration {run.id}",
     )
@@ -195,34 +197,34 @@ def _scrubber(scene: Scene) -> None:
 
     def play_or_pause() -> None:
         st.session_state["playing"] = not playing
-        if not playing and (scene.at is None or checkpoint == stops[-1]):
-            place.move(at="0")
+        if not playing and (selection.at is None or checkpoint == stops[-1]):
+            url_state.move(at="0")
 
     def back_to_best() -> None:
         st.session_state["playing"] = False
-        place.move(at=None)
+        url_state.move(at=None)
 
     def advance() -> bool:
         if st.session_state[waiting.HELD]:  # this iteration has not been shown yet
             return False
-        place.move(at=str(stops[stops.index(checkpoint) + 1]))
+        url_state.move(at=str(stops[stops.index(checkpoint) + 1]))
         return True
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         icon = ":material/pause:" if playing else ":material/play_arrow:"
         button("Pause" if playing else "Play", play_or_pause, icon=icon, key="play")
-        if scene.at is not None:
+        if selection.at is not None:
             button("Best", back_to_best, help="Show each run at its best validation iteration.", key="best")
     st.caption(f"Iteration {checkpoint}: {run.moment(checkpoint)}.")
     if playing:
         waiting.rerun_when(advance, PLAY_SECONDS)
 
 
-def _pick_node(scene: Scene, here: place.Place) -> int:
-    graph, above = scene.graph, st.container()
+def _pick_node(selection: Selection, here: url_state.UrlState) -> int:
+    graph, above = selection.graph, st.container()
 
     def look_for(category: str | None) -> None:
-        place.move(find=category, node=None if category else _node_shown(scene.run))
+        url_state.move(find=category, node=None if category else _node_shown(selection.run))
 
     control(  # drawn first, so that it can be emptied while the page waits for what it finds
         st.selectbox,
@@ -235,20 +237,20 @@ def _pick_node(scene: Scene, here: place.Place) -> int:
         placeholder="Choose a kind",
     )
     compute = partial(waiting.computed, graph)
-    found = finder.find(here.find, scene.run, scene.beside, compute) if here.find else None
+    found = finder.find(here.find, selection.run, selection.beside, compute) if here.find else None
     node = node_with_id(graph, here.node) if here.node is not None else None
     if node is None:
-        node = found.nodes[0] if found and found.nodes else finder.first_node(scene.run.dataset)
+        node = found.nodes[0] if found and found.nodes else finder.first_node(selection.run.dataset)
         if here.node is not None:
             above.warning(plain(f"This graph has no node {here.node}."))
-    st.session_state["node shown"] = {scene.run.spec.graph: graph.node_id(node)}
+    st.session_state["node shown"] = {selection.run.spec.graph: graph.node_id(node)}
 
     with above:
         control(
             st.text_input,
             "Node (id or name)",
             graph.node_id(node),
-            lambda words: scene.go_to([search(graph, words)]),
+            lambda words: selection.go_to([search(graph, words)]),
             key="node search",
         )
     if found and not found.nodes:
@@ -258,6 +260,8 @@ def _pick_node(scene: Scene, here: place.Place) -> int:
         st.caption(plain(found.reason(node)))
         following = graph.node_id(found.nodes[(rank + 1) % len(found.nodes)])
         button(
-            f"Next ({rank + 1} of {len(found.nodes)})", lambda: place.move(node=following), key="next node"
+            f"Next ({rank + 1} of {len(found.nodes)})",
+            lambda: url_state.move(node=following),
+            key="next node",
         )
     return node

@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from slgat_core.data.graph import with_self_loops
-from slgat_core.models.dense import LOG2_E, matmul
+from slgat_core.models.kernels.dense import LOG2_E, matmul
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta|Sparse invariant checks")
 

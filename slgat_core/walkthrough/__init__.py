@@ -1,0 +1,1 @@
+"""One node's forward pass, as equations with its numbers."""
