@@ -37,6 +37,7 @@ def show(pages: Sequence[st.Page]) -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(f"{page.title} · SLGAT Lab", ":material/hub:", "wide", initial_sidebar_state=280)
     st.html(STYLE)
+    widgets.watch_width()
     try:
         if "place" not in st.session_state:
             _welcome(visitor.store())

@@ -13,6 +13,7 @@ STYLE = """<style>
 [data-testid="stSidebarHeader"] { height: 2.2rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stCaptionContainer"] { opacity: 1; color: #4A5466; }
+.st-key-width { display: none; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stSidebar"] div:has(> .st-key-jobs) { order: 1; }
 .finding { background: #EDF2FC; border-left: 4px solid #2B4C9B; border-radius: 0.3rem;

@@ -8,8 +8,53 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from slgat_core.errors import LabError
+from slgat_core.views.view import View
 from slgat_ui import warm_up
 from slgat_ui.text import finding, plain
+
+PHONE_WIDTH = 640  # in pixels; below it, Streamlit stacks its columns too
+_width_reporter = st.components.v2.component(
+    "width_reporter",
+    js="""export default ({data, setStateValue}) => {
+        const screen = matchMedia(`(max-width: ${data.phoneWidth}px)`);
+        const report = () => screen.matches !== data.narrow && setStateValue("narrow", screen.matches);
+        screen.onchange = report;
+        report();
+        return () => { screen.onchange = null; };
+    }""",
+)
+
+
+def show(view: View, key: str, on_pick: Callable[..., None] | None = None, lasso: bool = False) -> None:
+    """Draws a view: its figure, then its finding, warnings and notes.
+
+    `key` names the figure on this page. `on_pick` is called when a person clicks the figure, and `lasso`
+    lets them circle several points of a Plotly figure. See `chart` and `drawings` for what it is given.
+    """
+    if isinstance(view.figure, Figure):
+        chart(view.figure, key, on_pick, lasso)
+    elif view.figure is not None:
+        st.html(view.figure.html)
+    if view.finding:
+        finding(view.finding)
+    for warning in view.warnings:
+        st.warning(plain(warning), icon=":material/info:")
+    for note in view.notes:
+        st.caption(plain(note))
+
+
+def is_narrow() -> bool:
+    """Whether the browser is as narrow as a phone."""
+    return bool(st.session_state.get("narrow"))
+
+
+def watch_width() -> None:
+    """Asks the browser to report when `is_narrow` is wrong, so a wide screen never causes a rerun."""
+    _width_reporter(
+        key="width",
+        data={"narrow": is_narrow(), "phoneWidth": PHONE_WIDTH},
+        on_narrow_change=lambda: st.session_state.update(narrow=st.session_state["width"]["narrow"]),
+    )
 
 
 def chart(
