@@ -152,7 +152,7 @@ def node_history(run: Run, node: int, checkpoint: int | None = None) -> Figure:
     for label in np.unique(history.classes):
         own, wrong = history.classes == label, truth not in (label, UNKNOWN)
         marker = {"color": class_colour(label), "size": 11, "symbol": "x" if wrong else "circle"}
-        name = text(graph.class_name(label), 24) + (
+        name = theme.class_label(graph, label) + (
             " (wrong)" if wrong else " (right)" if label == truth else ""
         )
         traces.append(

@@ -24,7 +24,7 @@ def disk_used(parts: Sequence[tuple[str, int]]) -> Figure:
         "y": places,
         "hovertext": [f"{theme.text(name)}: {in_bytes(size)}" for name, size in bars],
         "hoverinfo": "text",
-        "marker": {"color": theme.RIGHT},
+        "marker": {"color": theme.MUTED},
     }
     names = {"tickvals": places, "ticktext": [theme.text(name, 34) for name, _ in bars]}
     return theme.figure(

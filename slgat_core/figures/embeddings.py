@@ -188,7 +188,7 @@ def _groups(
     if predictions is None or colouring in ("class", "prediction"):
         shown = predictions.classes[nodes] if predictions and colouring == "prediction" else labels
         for label in np.unique(shown):
-            yield text(graph.class_name(label), 24), shown == label, {"color": class_colour(label)}
+            yield theme.class_label(graph, label), shown == label, {"color": class_colour(label)}
     elif colouring == "error":
         right = predictions.classes[nodes] == labels
         yield "unknown", labels == UNKNOWN, {"color": theme.GRID}

@@ -33,7 +33,7 @@ def graph_picture(dataset: Dataset, layout: files.Arrays) -> Figure:
         }
         hover = [f"{text(graph.node_title(node))}<br>{dataset.roles[node]}" for node in nodes[own]]
         x, y = positions[own].T
-        name = text(graph.class_name(label), 24)
+        name = theme.class_label(graph, label)
         traces.append(
             {
                 "x": x,
