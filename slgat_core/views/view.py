@@ -1,11 +1,15 @@
 """What every view gives. A page, `run.figure`, the report and the published site all show this object."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from html import escape
+from typing import NamedTuple
 
 from plotly.graph_objects import Figure
 
 from slgat_core.figures.drawing import Drawing
+
+At = int | str | None  # an iteration, "pre-trained", "best" or "last"; None is the best
 
 
 @dataclass(frozen=True)
@@ -16,3 +20,26 @@ class View:
     finding: str = ""  # what to see in the figure, computed from these runs
     notes: Sequence[str] = ()  # how to read the figure, and what it leaves out
     warnings: Sequence[str] = ()  # what would mislead a reader who did not know it
+
+    def _ipython_display_(self) -> None:
+        """Shows the figure and its sentences in Jupyter."""
+        from IPython.display import display, display_html
+
+        if self.figure is not None:
+            display(self.figure)
+        strong = [f"<p><b>{escape(line)}</b></p>" for line in (*self.warnings, self.finding) if line]
+        display_html("".join([*strong, *(f"<p>{escape(note)}</p>" for note in self.notes)]), raw=True)
+
+
+class Answer(NamedTuple):
+    right: int  # a position in the question's options
+    why: str  # plain text, with this run's numbers
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question that a student answers before the answer is shown."""
+
+    prompt: str
+    options: Sequence[str]
+    answer: Callable[[], Answer]  # called only when the student has chosen, since it may be slow
