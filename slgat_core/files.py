@@ -33,6 +33,11 @@ def home() -> Path:
     return Path(os.environ.get("SLGAT_HOME") or platformdirs.user_data_dir("slgat-lab")).resolve()
 
 
+def answers_folder(graph: str) -> Path:
+    """Where the answers of background functions about the graph of this name are kept."""
+    return home() / "cache" / "answers" / graph
+
+
 def digest(*parts: np.ndarray | object) -> str:
     """A short content hash of arrays and JSON values."""
     sha = hashlib.sha256()

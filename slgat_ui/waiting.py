@@ -1,16 +1,19 @@
 """Pages never wait for work. They show what there is, and look again, but only while something is running."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar, TypeVarTuple
 
 import streamlit as st
+from streamlit.errors import StreamlitDuplicateElementKey
 
 from slgat_core import files
 from slgat_core.data import catalogue
 from slgat_core.data.graph import Graph
 from slgat_core.jobs import calls
 from slgat_core.jobs.chores import Chore
+from slgat_core.runs import background
 from slgat_core.runs.queue import Job
 from slgat_ui import visitor, warm_up
 from slgat_ui.text import duration, plain
@@ -37,9 +40,36 @@ def rerun_when(ready: Callable[[], object], every: float = POLL_SECONDS) -> None
         look()
 
 
+@contextmanager
+def until_ready() -> Iterator[None]:
+    """Wraps a part of a page that calls background functions. If an answer is not ready, the rest of the
+    block is skipped, a message takes its place, and the page is drawn again when the answer is there."""
+    store = visitor.store()
+    with background.without_waiting(store) as awaited:
+        try:
+            yield
+        except background.NotReady as error:
+            awaited.append(error.call)
+            st.session_state[HELD] = error.call.function.small_in_place
+            if not store.status(error.call).failed:
+                st.info(plain(str(error)), icon=":material/hourglass_top:")
+    failures = {call.id: status.error for call in awaited if (status := store.status(call)).failed}
+    if failures:
+        st.error(plain(next(iter(failures.values()))))
+        with suppress(StreamlitDuplicateElementKey):  # two parts of a page may wait for one job
+            button("Try again", _retry, list(failures), key=f"retry {min(failures)}")
+    if pending := [call.id for call in awaited if call.id not in failures]:
+        rerun_when(lambda: store.queue.wait(pending, seconds=0))
+
+
+def _retry(job_ids: list[str]) -> None:
+    for job_id in job_ids:
+        visitor.store().queue.retry(job_id)
+
+
 def live(draw: Callable[[], None], running: bool, every: float = 1.0) -> None:
     """Draw again and again while something runs. `draw` must fetch its runs anew."""
-    st.fragment(warm_up.undisturbed()(draw), run_every=every if running else None)()
+    st.fragment(warm_up.undisturbed()(until_ready()(draw)), run_every=every if running else None)()
 
 
 def result(chore: Chore, doing: str | None, on: Graph | None = None) -> files.Arrays | None:

@@ -11,6 +11,7 @@ from typing import cast
 from slgat_core.errors import LabError
 from slgat_core.jobs.execute import execute
 from slgat_core.jobs.housekeeping import tidy_up
+from slgat_core.runs import background, workers
 from slgat_core.runs.queue import Job, Lane, is_alive
 from slgat_core.runs.store import Store
 
@@ -21,6 +22,8 @@ TIDY_SECONDS = 60
 def main(lane: Lane, parent: str, warm: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends its workers
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    workers.own_lane = lane
+    background.code_version()  # of the source as it is loaded now
     if warm:
         _warm_up(lane)
     store = Store()

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -42,10 +43,24 @@ class Job:
     error: str  # why it failed, or why it had to start again
 
     @property
+    def failed(self) -> bool:
+        return self.state == "failed"
+
+    @property
     def seconds_left(self) -> float | None:
         if self.state != "running" or self.started is None or self.progress < 0.02:
             return None
         return (time.time() - self.started) * (1 - self.progress) / self.progress
+
+
+@dataclass(frozen=True)
+class Status:
+    """How the work on a run or a call stands. If it is neither busy nor failed, nobody waits for it."""
+
+    busy: bool = False  # queued or running
+    failed: bool = False
+    error: str = ""
+    progress: float = 0.0
 
 
 class Queue:
@@ -80,6 +95,18 @@ class Queue:
 
     def get(self, job_id: str) -> Job | None:
         return next(iter(self._jobs("id = ?", job_id)), None)
+
+    def status(self, job_id: str) -> Status:
+        """How the job with this id stands."""
+        job = self.get(job_id)
+        return Status(not job.failed, job.failed, job.error, job.progress) if job else Status()
+
+    def wait(self, job_ids: Collection[str], seconds: float) -> list[str]:
+        """Waits until any of the jobs has ended, but at most `seconds`. Returns those that have ended."""
+        end = time.monotonic() + seconds
+        while not (ended := [job for job in job_ids if not self.status(job).busy]) and time.monotonic() < end:
+            time.sleep(0.02)
+        return ended
 
     def of(self, visitor: str, lane: Lane = "train") -> list[Job]:
         return self._jobs("lane = ? AND id IN (SELECT job FROM waiters WHERE visitor = ?)", lane, visitor)

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from dataclasses import asdict
 from functools import cache
+from typing import Protocol
 
 from slgat_core import files, memory
 from slgat_core.data import catalogue
@@ -14,13 +15,20 @@ from slgat_core.errors import InputError, LabError
 from slgat_core.models.catalogue import NETWORKS
 from slgat_core.models.settings import Settings
 from slgat_core.runs.database import Database
-from slgat_core.runs.queue import Job, Queue
+from slgat_core.runs.queue import Job, Queue, Status
 from slgat_core.runs.record import Folder, Result, Run, Summary
 from slgat_core.runs.spec import RunSpec, settings_of
 
 LOCAL = "local"  # the one visitor of the CLI, of Python, and of an app that is not shared
 _SIDE_BY_SIDE = {"gcn": 0, "gat": 1}
 _database = cache(Database)
+
+
+class Work(Protocol):
+    """A run, or a call of a background function."""
+
+    @property
+    def id(self) -> str: ...
 
 
 class Store:
@@ -75,6 +83,11 @@ class Store:
 
     def job_of(self, run: Run) -> Job | None:
         return self.queue.get(_job_id(run.id, True)) or self.queue.get(_job_id(run.id, False))
+
+    def status(self, work: Work | None) -> Status:
+        """How the work on a run, or on a call of a background function, stands."""
+        job = self.job_of(work) if isinstance(work, Run) else work
+        return self.queue.status(job.id) if job else Status()
 
     def is_training(self, run: Run | None) -> bool:
         """Queued or running; a job that has failed is neither."""

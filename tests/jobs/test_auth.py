@@ -15,7 +15,7 @@ from websockets.sync.client import connect
 from benchmarks import browser
 from benchmarks.client import enter, open_tab, request
 from slgat_core import files
-from slgat_ui import limits
+from slgat_ui import auth, limits
 from tests.jobs.helpers import APP, SHARED_APP, finish
 
 UPLOAD = "/_stcore/upload_file/session/file"

@@ -15,9 +15,9 @@ import psutil
 import pytest
 
 from benchmarks import browser
-from slgat_core.jobs import pool
 from slgat_core.jobs.execute import train_now
 from slgat_core.jobs.projections import layout_chore
+from slgat_core.runs import workers as pool
 from slgat_core.runs.store import Store
 from tests.jobs.helpers import APP, SLGAT, family, is_whole, quick, until, until_gone
 

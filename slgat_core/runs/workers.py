@@ -1,0 +1,116 @@
+"""Starts worker processes, replaces those that die, and ends them all."""
+
+import atexit
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from slgat_core.errors import LabError
+from slgat_core.runs.queue import Lane, process_name
+from slgat_core.runs.store import Store
+
+WATCH_SECONDS = 0.5
+RESTART_SECONDS = 2.0  # from one start to the next, for a worker that dies at once
+NICENESS = {"train": 10, "chores": 5, "umap": 12}  # a click always comes first
+VISITOR = "workers"  # in whose name a process queues what it cannot compute itself
+log = logging.getLogger(__name__)
+own_lane: Lane | None = None  # set in a worker process
+_started: set[tuple[Path, Lane]] = set()
+
+
+def can_do(lane: Lane) -> bool:
+    """Whether this process may do a lane's work. UMAP and torch can crash in one process, so only the UMAP
+    worker does UMAP, and it does nothing else."""
+    return (lane == "umap") == (own_lane == "umap")
+
+
+def ensure(lane: Lane) -> None:
+    """Starts a worker for a lane, unless there is one. It ends when this process does."""
+    if own_lane is None and (key := (Store().home, lane)) not in _started:
+        _started.add(key)
+        atexit.register(Workers([lane, "chores"]).__enter__().__exit__)
+
+
+def cores() -> int:
+    """Those that this process may use, which on a cluster are fewer than the machine has."""
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+
+
+class Workers:
+    """`with Workers(["train", "train"]): ...`"""
+
+    def __init__(self, lanes: Sequence[Lane]) -> None:
+        self._lanes = lanes
+        self._store = Store()
+        self._stopping = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self.processes: list[subprocess.Popen[bytes]] = []
+
+    def __enter__(self) -> Self:
+        self.processes = [self._start(lane) for lane in self._lanes]
+        self._watcher.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._watcher.join()
+        for process in self.processes:
+            process.kill()  # safe at any moment: every write is atomic
+        for process in self.processes:
+            process.wait()
+        with suppress(LabError):  # then the next start recovers them
+            for job in self._store.queue.orphans():
+                self._store.queue.hand_back(job)
+
+    def _watch(self) -> None:
+        started, deaths = [time.monotonic()] * len(self._lanes), [0] * len(self._lanes)
+        while True:
+            try:
+                for k, lane in enumerate(self._lanes):
+                    status = self.processes[k].poll()
+                    if status is not None and time.monotonic() > started[k] + RESTART_SECONDS:
+                        log.warning("A %s worker stopped (status %s). Starting another.", lane, status)
+                        started[k], deaths[k] = time.monotonic(), deaths[k] + 1
+                        # If warming up is what kills it, a job must meet that, fail, and say so.
+                        self.processes[k] = self._start(lane, warm=deaths[k] < 2)
+                self._store.queue.recover()
+            except (LabError, OSError) as error:  # a full disk, say: keep watching until it passes
+                log.warning("Could not look after the workers: %s", error)
+            if self._stopping.wait(WATCH_SECONDS):
+                return
+
+    def _start(self, lane: Lane, warm: bool = True) -> subprocess.Popen[bytes]:
+        # Not multiprocessing, which would run the app's script again in the child.
+        command = [sys.executable, "-P", "-m", "slgat_core.jobs.worker", lane, process_name(os.getpid())]
+        command.append("warm" if warm else "cold")
+        search_path = [
+            str(Path(__file__).parents[2]),
+            *filter(None, [os.environ.get("PYTHONPATH")]),
+        ]
+        environment = {
+            "NUMBA_CACHE_DIR": str(self._store.home / "cache" / "numba"),
+            **os.environ,
+            **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"),
+            "PYTHONPATH": os.pathsep.join(search_path),
+            "SLGAT_HOME": str(self._store.home),
+        }
+        process = subprocess.Popen(
+            command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        )
+        with suppress(psutil.Error):
+            worker = psutil.Process(process.pid)
+            if sys.platform == "win32":
+                worker.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+            else:
+                worker.nice(max(worker.nice(), NICENESS[lane]))
+        return process
