@@ -113,9 +113,6 @@ def test_another_label_reorders_the_centres_neighbours():
 def test_attention_that_it_lacks_is_refused(attention):
     with pytest.raises(InputError, match="label-guided or uniform"):
         spec_of(attention=attention)
-    model, inputs = model_on(random_graph(0))
-    with pytest.raises(InputError, match="label-guided or uniform"):
-        model(inputs, what_if=WhatIf(attention=attention))
 
 
 @pytest.mark.parametrize("knobs", [{}, HETEROPHILOUS])

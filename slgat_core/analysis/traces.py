@@ -3,6 +3,7 @@
 import torch
 
 from slgat_core.data.graph import Graph
+from slgat_core.errors import InputError
 from slgat_core.memory import cached
 from slgat_core.models.base import AS_TRAINED, Inputs, Model, Trace, WhatIf, build_model
 from slgat_core.runs.record import Run
@@ -14,6 +15,10 @@ def trace(run: Run, checkpoint: int) -> Trace:
 
 
 def forward(run: Run, checkpoint: int, what_if: WhatIf = AS_TRAINED, inputs: Inputs | None = None) -> Trace:
+    """A forward pass with the weights of a checkpoint, changed by `what_if` or on other `inputs`."""
+    for change in what_if.asks:
+        if change not in run.spec.entry.what_ifs:
+            raise InputError(f"{run.spec.entry.title} cannot answer the what-if “{change}”.")
     with torch.no_grad():
         return model_at(run, checkpoint)(inputs or inputs_of(run.dataset.graph), what_if=what_if)
 

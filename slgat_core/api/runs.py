@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame
     from plotly.graph_objects import Figure
 
+    from slgat_core.figures.drawing import Drawing
+    from slgat_core.views.view import View
+
 
 def train(graph: Any, model: str = "slgat", *, label: str | None = None, **settings: Any) -> "Trained":
     """As `slgat train`. `graph` is anything that `load` takes, and its keywords may be among the settings.
@@ -104,14 +107,24 @@ class Trained:
     def metrics(self) -> "DataFrame":
         return self._table("metrics")
 
-    def figure(self, kind: str = "curves", beside: Sequence["Trained"] = (), **options: Any) -> "Figure":
-        """`curves`, `pseudo-labels`, `attention` (`node`, `layer`, `hops`, `at`) or `embeddings` (`method`,
-        `colour`, `at`). `at` is an iteration, "pre-trained", "best" or "last"."""
-        from slgat_core.api.figures import FIGURES
+    def view(self, kind: str = "curves", beside: Sequence["Trained"] = (), **options: Any) -> "View":
+        """One of the app's views: its `figure`, `finding`, `notes` and `warnings`.
 
-        if kind not in FIGURES:
-            raise InputError(f"There is no figure {kind!r}. Choose from {', '.join(FIGURES)}.")
-        return FIGURES[kind](self.record, [other.record for other in beside], **options)
+        `kind` names it, `beside` are other runs on the same graph, and `options` are its own, such as
+        `node`, `layer` and `at`.
+        """
+        from slgat_core.api.figures import view
+
+        return view(kind, self.record, [other.record for other in beside], **options)
+
+    def figure(
+        self, kind: str = "curves", beside: Sequence["Trained"] = (), **options: Any
+    ) -> "Figure | Drawing":
+        """The figure alone of `view`, which takes the same arguments."""
+        shown = self.view(kind, beside, **options)
+        if shown.figure is None:
+            raise InputError(shown.finding)
+        return shown.figure
 
     def export(self, folder: str | PathLike, *only: str) -> list[Path]:
         """As `slgat export`: every file, or `only` some, such as "predictions.csv" and "report"."""

@@ -1,24 +1,16 @@
 """The baselines by name, the figures that their papers give, and the one way to run them."""
 
-from dataclasses import dataclass
-from importlib import import_module
+import pkgutil
 
 import numpy as np
 
 from slgat_core.baselines import memory
 from slgat_core.data.dataset import Task
 from slgat_core.errors import InputError
+from slgat_core.models.entry import ModelEntry
 
-
-@dataclass(frozen=True)
-class Baseline:
-    title: str
-    about: str
-    module: str  # has `fit(task, seed)`; imported only when it is run
-
-
-BASELINES: dict[str, Baseline] = {
-    title.lower(): Baseline(title, about, f"slgat_core.baselines.{title.lower()}")
+BASELINES: dict[str, ModelEntry] = {
+    title.lower(): ModelEntry(title, about, f"slgat_core.baselines.{title.lower()}:fit")
     for title, about in {
         "ManiReg": "A linear classifier on features, penalised where its scores differ across an edge.",
         "SemiEmb": "An MLP whose hidden layer pulls neighbours together and pushes other pairs apart.",
@@ -65,12 +57,12 @@ def fit_baseline(name: str, task: Task, seed: int) -> np.ndarray:
     """Class probabilities [N, C]. They depend on the task and the seed alone."""
     from slgat_core.training.machine import one_thread  # slow to import
 
-    method = import_module(_baseline(name).module)
+    fit = pkgutil.resolve_name(_baseline(name).source)
     with one_thread():
-        return method.fit(task, seed).astype(np.float32)
+        return fit(task, seed).astype(np.float32)
 
 
-def _baseline(name: str) -> Baseline:
+def _baseline(name: str) -> ModelEntry:
     if name not in BASELINES:
         raise InputError(f"There is no baseline {name!r}. Choose from {', '.join(BASELINES)}.")
     return BASELINES[name]

@@ -92,7 +92,7 @@ class Attention(nn.Module):
         copies, _ = owns.with_heads(len(self.a_item))
         centre = project(centres, torch.block_diag(*self.a_centre).T).flatten()  # [N × K]
         item = project(items, torch.block_diag(*self.a_item).T).flatten()  # [items × K]
-        return copies.softmax(leaky_relu(copies.add_ends(centre, item), 0.2))
+        return copies.softmax(leaky_relu(copies.at_centre(centre) + copies.at_neighbour(item), 0.2))
 
     def forward(self, owns: Edges, centres: Tensor, items: Tensor, drop: Dropout) -> Tensor:
         heads, width = self.a_item.shape

@@ -41,6 +41,13 @@ class WhatIf:
     attention: Attention | None = None  # score the edges this way instead
     nodes: Tensor | None = None  # give these nodes [K] ...
     soft_labels: Tensor | None = None  # ... these soft labels [K, C]
+    label_off: bool = False  # give every score zeros in place of the label: g' W_t = 0
+
+    @property
+    def asks(self) -> list[str]:
+        """The changes, under the names that `ModelEntry.what_ifs` has for them."""
+        asked = {self.attention: True, "soft-labels": self.nodes is not None, "label-off": self.label_off}
+        return [name for name, wanted in asked.items() if name and wanted]
 
     def relabel(self, g: Tensor) -> Tensor:
         if self.nodes is None or self.soft_labels is None:

@@ -14,8 +14,12 @@ from slgat_core.models.kernels.sparse import Edges, SparseMatrix, project
 
 @dataclass(frozen=True)
 class HeadsTrace:
+    values: Tensor  # h'          [N, K × D]
+    centre: Tensor  # a · h'_i    [N, K]
+    neighbour: Tensor  # a' · h'_j   [N, K]
+    score: Tensor  # e_ij of every head  [E × K]
     weights: Tensor  # α_ij of every head  [E × K]
-    places: Tensor  # where in `weights` each head's edges are  [K, E]
+    by_head: Tensor  # the index in `score` and `weights` of each head's edges  [K, E]
     output: Tensor  # the heads side by side  [N, K × D]
 
 
@@ -25,7 +29,7 @@ class GATTrace(Trace):
 
     @property
     def edge_weights(self) -> list[Tensor]:
-        return [layer.weights[layer.places] for layer in self.layers]
+        return [layer.weights[layer.by_head] for layer in self.layers]
 
 
 class GATLayer(nn.Module):
@@ -36,15 +40,19 @@ class GATLayer(nn.Module):
         self.a_neighbour = glorot(heads, width, fans=width + 1)
         self.bias = nn.Parameter(torch.zeros(heads * width))
 
-    def forward(self, graph: Edges, h: Tensor | SparseMatrix, drop: Dropout) -> HeadsTrace:
+    def forward(self, graph: Edges, h: Tensor | SparseMatrix, drop: Dropout, uniform: bool) -> HeadsTrace:
         heads, width = self.a_centre.shape
-        copies, places = graph.with_heads(heads)
+        copies, by_head = graph.with_heads(heads)
         values = project(drop(h), self.w)  # h' = h W  [N, K × D]
-        centre = project(values, _head_by_head(self.a_centre)).flatten()  # a · h'_i  [N × K]
-        neighbour = project(values, _head_by_head(self.a_neighbour)).flatten()  # a' · h'_j
-        weights = copies.softmax(leaky_relu(copies.add_ends(centre, neighbour), 0.2))  # α_ij
+        centre = project(values, _head_by_head(self.a_centre))  # a · h'_i  [N, K]
+        neighbour = project(values, _head_by_head(self.a_neighbour))  # a' · h'_j  [N, K]
+        both = copies.at_centre(centre.flatten()) + copies.at_neighbour(neighbour.flatten())
+        score = leaky_relu(both, 0.2)  # e_ij
+        weights = copies.uniform if uniform else copies.softmax(score)  # α_ij
         output = copies.weighted(drop(weights)) @ drop(values).view(-1, width)  # Σ_j α_ij h'_j
-        return HeadsTrace(weights, places, output.view(values.shape) + self.bias)
+        return HeadsTrace(
+            values, centre, neighbour, score, weights, by_head, output.view(values.shape) + self.bias
+        )
 
 
 class GAT(Model):
@@ -54,9 +62,10 @@ class GAT(Model):
         self.last = GATLayer(heads * width, self.settings.output_heads, classes, glorot)
 
     def forward(self, inputs: Inputs, drop: Dropout = NO_DROPOUT, what_if: WhatIf = AS_TRAINED) -> GATTrace:
-        first = self.first(inputs.graph, inputs.features, drop)
+        uniform = what_if.attention == "uniform"
+        first = self.first(inputs.graph, inputs.features, drop, uniform)
         hidden = elu(first.output)
-        last = self.last(inputs.graph, hidden, drop)
+        last = self.last(inputs.graph, hidden, drop, uniform)
         logits = last.output.view(len(hidden), self.settings.output_heads, -1).mean(dim=1)
         return GATTrace(logits, [hidden], [first, last])
 

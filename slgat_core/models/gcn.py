@@ -10,7 +10,14 @@ from slgat_core.models.kernels.sparse import project
 
 
 @dataclass(frozen=True)
+class ConvolutionTrace:
+    projected: Tensor  # f W    [N, H]
+    output: Tensor  # Â f W  [N, H]  before any ReLU
+
+
+@dataclass(frozen=True)
 class GCNTrace(Trace):
+    convolutions: list[ConvolutionTrace]
     normalised: Tensor  # Â  [E]  fixed by the degrees; a node's weights do not sum to one
 
     @property
@@ -25,9 +32,12 @@ class GCN(Model):
 
     def forward(self, inputs: Inputs, drop: Dropout = NO_DROPOUT, what_if: WhatIf = AS_TRAINED) -> GCNTrace:
         a_hat = inputs.graph.normalised
-        hidden = (a_hat @ project(drop(inputs.features), self.w1)).relu()  # [N, H]
-        logits = a_hat @ project(drop(hidden), self.w2)  # [N, C]
-        return GCNTrace(logits, [hidden], a_hat.values)
+        projected = project(drop(inputs.features), self.w1)  # X W1  [N, H]
+        first = ConvolutionTrace(projected, a_hat @ projected)
+        hidden = first.output.relu()
+        projected = project(drop(hidden), self.w2)  # [N, C]
+        last = ConvolutionTrace(projected, a_hat @ projected)
+        return GCNTrace(last.output, [hidden], [first, last], a_hat.values)
 
     def decays(self, name: str) -> bool:
         return name == "w1"  # as in the paper

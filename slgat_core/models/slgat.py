@@ -3,35 +3,39 @@
 N nodes, E edges (both directions, and self-loops), C classes, H hidden width, G label width.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu, one_hot
+from torch.nn.functional import one_hot
 
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, Trace, WhatIf
+from slgat_core.models.catalogue import SLGAT_WEIGHTINGS
+from slgat_core.models.gcn import ConvolutionTrace
 from slgat_core.models.kernels.dense import softmax
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
+from slgat_core.models.kernels.edge_rows import EdgeRows, score_terms
 from slgat_core.models.kernels.sparse import Edges, SparseMatrix, project
-from slgat_core.models.settings import Attention
-
-
-@dataclass(frozen=True)
-class ConvolutionTrace:
-    projected: Tensor  # f W_f    [N, H]
-    output: Tensor  # Â f W_f  [N, H]  before any ReLU
+from slgat_core.models.scores import Ablations
 
 
 @dataclass(frozen=True)
 class AttentionTrace:
     labels: Tensor  # g'    [N, G]  label information around each node
+    w_t: Tensor  # W_t   [G, H]
     values: Tensor  # h'    [N, H]
-    centre: Tensor  # u_i   [N]
+    centre: Tensor  # u_i   [N]  zero, like v_j, if the score has no such term
     neighbour: Tensor  # v_j   [N]
     score: Tensor  # e_ij  [E]
     weights: Tensor  # α_ij  [E]
     output: Tensor  # h     [N, H]  before any ReLU
+
+    @property
+    def label_vectors(self) -> Tensor:
+        """g' W_t  [N, H]: what each centre gives the score as its label."""
+        return self.labels @ self.w_t
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,9 @@ class SLGATTrace(Trace):
         return [layer.weights[None] for layer in self.layers]
 
 
-class AttentionLayer(nn.Module):
+class AttentionLayer(Ablations):
+    """One layer of label-guided attention. The scores that are not the paper's are in `scores.py`."""
+
     def __init__(self, h_in: int, h_out: int, g_in: int, g_out: int, glorot: Glorot) -> None:
         super().__init__()
         self.w_g = glorot(g_in, g_out)
@@ -57,28 +63,33 @@ class AttentionLayer(nn.Module):
         self.a_label = glorot(h_out)
         self.a_feature = glorot(h_out)
 
+    def label_guided(self, label: Tensor, centre: Tensor, neighbour: Tensor) -> Tensor:
+        """The paper's score: e_ij = tanh(u_i + v_j), from the centre's label and the neighbour's features."""
+        return torch.tanh(label @ self.a_label + neighbour @ self.a_feature)
+
+    def score(self, kind: str) -> Callable[..., Tensor]:
+        """The function `score(label, centre, neighbour)` for a kind of attention, such as "label-guided"."""
+        return getattr(self, kind.replace("-", "_"))
+
     def forward(
-        self, graph: Edges, h: Tensor | SparseMatrix, g: Tensor, kind: Attention, drop: Dropout
+        self, graph: Edges, h: Tensor | SparseMatrix, g: Tensor, kind: str, drop: Dropout, label_off: bool
     ) -> AttentionTrace:
-        values = project(drop(h), self.w_h)  # h' = h W_h
-        neighbour = values @ self.a_feature  # v_j = a_feature · h'_j
-
-        if kind == "label-guided":
-            labels = graph.normalised @ project(drop(g), self.w_g)  # g' = Â g W_g
-            centre = labels @ (self.w_t @ self.a_label)  # u_i = a_label · g'_i W_t
-        else:  # the ablations use no labels: GAT's score asks the centre's features instead
-            labels = g[:, :0]
-            centre = values @ self.a_label if kind == "gat" else torch.zeros_like(neighbour)
-
-        if kind == "uniform":
-            score, weights = torch.zeros_like(graph.uniform), graph.uniform
+        values = project(drop(h), self.w_h)  # h' = h W_h  [N, H]
+        if SLGAT_WEIGHTINGS[kind].uses_labels:
+            labels = graph.normalised @ project(drop(g), self.w_g)  # g' = Â g W_g  [N, G]
         else:
-            both = graph.add_ends(centre, neighbour)
-            score = leaky_relu(both, 0.2) if kind == "gat" else torch.tanh(both)  # e_ij = tanh(u_i + v_j)
-            weights = graph.softmax(score, bounded=kind != "gat")  # α_ij
+            labels = g.new_zeros(len(g), len(self.w_t))
+        w_t = torch.zeros_like(self.w_t) if label_off else self.w_t
 
-        output = graph.weighted(drop(weights)) @ drop(values)  # h_i = Σ_j α_ij h'_j
-        return AttentionTrace(labels, values, centre, neighbour, score, weights, output)
+        label = EdgeRows(graph, "centre", labels, w_t)  # g'_i W_t  [E, H]
+        centre = EdgeRows(graph, "centre", values)  # h'_i  [E, H]
+        neighbour = EdgeRows(graph, "neighbour", values)  # h'_j  [E, H]
+        score = self.score(kind)(label, centre, neighbour)  # e_ij  [E]
+        weights = graph.softmax(score)  # α_ij  [E]
+        output = graph.weighted(drop(weights)) @ drop(values)  # h_i = Σ_j α_ij h'_j  [N, H]
+
+        u, v = score_terms(label, centre, neighbour)
+        return AttentionTrace(labels, w_t, values, u, v, score, weights, output)
 
 
 class SLGAT(Model):
@@ -114,12 +125,13 @@ class SLGAT(Model):
         soft_labels = g = what_if.relabel(g)
 
         # 2. Attention layers, guided by those labels.
+        kind = what_if.attention or self.settings.attention
         layers: list[AttentionTrace] = []
         h: Tensor | SparseMatrix = inputs.features
         for layer in self.layers:
             if layers:
                 h, g = layers[-1].output.relu(), layers[-1].labels.relu()
-            layers.append(layer(graph, h, g, what_if.attention or self.settings.attention, drop))
+            layers.append(layer(graph, h, g, kind, drop, what_if.label_off))
 
         # 3. The mean of the two branches.
         logits = (z + layers[-1].output) / 2 if layers else z

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from slgat_core.errors import InputError
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, Trace, WhatIf
 from slgat_core.models.kernels.dense import softmax, transpose
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
@@ -56,13 +55,10 @@ class SLGATPlus(Model):
         g = softmax(nearby / GUIDE_TEMPERATURE)
         floor, g = floor_of(graph, g), what_if.relabel(g)
 
-        match what_if.attention or self.settings.attention:
-            case "label-guided":
-                score = floor + row_products(graph.pattern, g, g)  # e_ij = ε + g_i · g_j
-            case "uniform":
-                score = torch.ones_like(graph.uniform)
-            case _:
-                raise InputError("SLGAT+'s attention is label-guided or uniform.")
+        if (what_if.attention or self.settings.attention) == "uniform":
+            score = torch.ones_like(graph.uniform)
+        else:
+            score = floor + row_products(graph.pattern, g, g)  # e_ij = ε + g_i · g_j
         weights = normalise(graph, score)
 
         by_depth = propagate(graph.weighted(weights), own_logits, self.settings.depth)

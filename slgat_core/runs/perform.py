@@ -11,7 +11,7 @@ from slgat_core.data.dataset import Dataset, Task
 from slgat_core.models.base import build_model
 from slgat_core.runs.record import Folder, Predictions, Result
 from slgat_core.runs.scoring import Scorer
-from slgat_core.runs.spec import RunSpec, settings_of
+from slgat_core.runs.spec import RunSpec
 from slgat_core.training import loop, machine
 
 CHECKPOINTS = 40
@@ -28,7 +28,7 @@ def perform(
     """With a folder, checkpoints and live metrics are written there. To stop a run, raise in `report`."""
     task = dataset.task(spec.graph)
     with machine.one_thread():
-        if spec.model in baselines.BASELINES:
+        if not spec.entry.is_network:
             return _fit_baseline(spec, dataset, task)
         machine.require(spec.device, _bytes_needed(spec, task))
         return _train_network(spec, dataset, task, folder, report)
@@ -107,7 +107,7 @@ def _compact(classes: np.ndarray, confidence: np.ndarray) -> Predictions:
 def _bytes_needed(spec: RunSpec, task: Task) -> int:
     """Activations and their gradients, a few numbers an edge, and four copies of the weights."""
     nodes, features = task.features.shape
-    heads = spec.heads if "heads" in settings_of(spec.model) else 1
+    heads = spec.heads if "heads" in spec.entry.settings else 1
     width, edges = spec.hidden * heads + task.class_count, task.adjacency.nnz + nodes
     numbers = spec.layers * (6 * nodes * width + 10 * edges * heads) + 6 * task.features.nnz
     return 4 * (numbers + 12 * width * (features + spec.layers * width))

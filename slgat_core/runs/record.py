@@ -181,6 +181,14 @@ class Run:
             return "end of pre-training"
         return "pre-training" if end is None or iteration < end else "self-training"
 
+    def has_edge_weights(self) -> bool:
+        """Whether the model puts weights on edges, learned or fixed. If not, there are none to draw."""
+        return self.spec.weighting is not None
+
+    def ignores_edge_weights(self, checkpoint: int) -> bool:
+        """A model that chooses its depth may choose 0. It then has weights, but takes no step along them."""
+        return "depth" in self.spec.entry.settings and self.weights(checkpoint)["depth"] == 0
+
     def is_damaged(self) -> bool:
         """Reads every file of the run."""
         paths = [

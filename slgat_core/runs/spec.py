@@ -1,25 +1,34 @@
 """A run is a value: the same spec in a link, on the command line and in Python."""
 
 from functools import lru_cache
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
 from slgat_core import files
-from slgat_core.baselines.catalogue import BASELINES, Baseline
+from slgat_core.baselines.catalogue import BASELINES
+from slgat_core.data.catalogue import GRAPHS
 from slgat_core.data.dataset import MAX_SEED, Dataset, DataSpec
 from slgat_core.errors import InputError
-from slgat_core.models.catalogue import NETWORKS, Network
+from slgat_core.models.catalogue import NETWORKS
+from slgat_core.models.entry import ModelEntry, Weighting
 from slgat_core.models.settings import Settings
 
 ARITHMETIC = 1  # raise this whenever a change makes any spec give other numbers
-METHODS: dict[str, Network | Baseline] = {**NETWORKS, **BASELINES}
+METHODS: dict[str, ModelEntry] = {**NETWORKS, **BASELINES}
 _as_bool = TypeAdapter(bool).validate_python  # a link gives text
 
 
+def entry_of(model: str) -> ModelEntry:
+    """The entry of a network or a baseline, by its name."""
+    if model not in METHODS:
+        raise InputError(f"There is no model {model!r}. Choose from {', '.join(METHODS)}.")
+    return METHODS[model]
+
+
 def settings_of(model: str) -> tuple[str, ...]:
-    """The fields of `Settings` that a method has. A baseline keeps its own paper's."""
-    return NETWORKS[model].settings if model in NETWORKS else ()
+    """The fields of `Settings` that a model has. A baseline has none: it keeps its own paper's."""
+    return METHODS[model].settings if model in METHODS else ()
 
 
 class RunSpec(Settings, DataSpec):
@@ -48,30 +57,49 @@ class RunSpec(Settings, DataSpec):
     def _with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         model = str(given.get("model", "slgat")).lower()
         graph = str(given.get("graph")).lower()
-        if model not in METHODS:
-            raise ValueError(f"There is no model {model!r}. Choose from {', '.join(METHODS)}.")
+        entry = entry_of(model)
         for name, field in Settings.model_fields.items():
-            if name not in settings_of(model) and given.get(name, field.default) != field.default:
-                raise ValueError(f"{METHODS[model].title} has no setting {name}.")
-        defaults: dict[str, Any] = {}
-        if network := NETWORKS.get(model):
-            defaults = {**network.defaults, **network.by_graph.get(graph, {})}
-            # Where the paper has no second phase, there is one only if self-training is asked for.
-            if defaults.get("self_training") is False and not _as_bool(given.get("self_training", False)):
-                defaults["iterations"] = 0
+            if name not in entry.settings and given.get(name, field.default) != field.default:
+                raise ValueError(f"{entry.title} has no setting {name}.")
+        of_graph = getattr(GRAPHS.get(graph), "settings", {})
+        defaults = {
+            **entry.defaults,
+            **{name: value for name, value in of_graph.items() if name in entry.settings},
+            **entry.by_graph.get(graph, {}),
+        }
+        # Where the paper has no second phase, there is one only if self-training is asked for.
+        if defaults.get("self_training") is False and not _as_bool(given.get("self_training", False)):
+            defaults["iterations"] = 0
         return {**defaults, **given, "model": model, "graph": graph}
 
     @model_validator(mode="after")
-    def _runs_on_the_device(self) -> Self:
-        if self.device != "cpu" and self.model in BASELINES:
-            raise ValueError(f"{METHODS[self.model].title} runs on the CPU only.")
+    def _fits_the_model(self) -> Self:
+        entry = self.entry
+        if self.device != "cpu" and not entry.is_network:
+            raise ValueError(f"{entry.title} runs on the CPU only.")
+        if entry.attentions and self.attention not in entry.attentions:
+            raise ValueError(f"{entry.title}'s attention is {' or '.join(entry.attentions)}.")
         return self
 
-    @model_validator(mode="after")
-    def _has_the_attention(self) -> Self:
-        if (network := NETWORKS.get(self.model)) and self.attention not in network.attentions:
-            raise ValueError(f"{network.title}'s attention is {' or '.join(network.attentions)}.")
-        return self
+    @property
+    def entry(self) -> ModelEntry:
+        """What the model is called, and what it can do."""
+        return entry_of(self.model)
+
+    @property
+    def weighting(self) -> Weighting | None:
+        """How this run weighs neighbours. None if it puts no weights on edges."""
+        return self.entry.weightings.get(self.attention)
+
+    def options_for(self, field: str) -> tuple[str | bool, ...]:
+        """The values that a field may take in this spec. Empty if the field is a number."""
+        if field == "attention":
+            return self.entry.attentions
+        annotation = RunSpec.model_fields[field].annotation
+        if annotation is bool:
+            return True, False
+        literals = [annotation, *get_args(annotation)]  # it may be `Literal[...] | None`
+        return tuple(value for literal in literals for value in get_args(literal) if isinstance(value, str))
 
     @property
     def data(self) -> DataSpec:
@@ -97,7 +125,7 @@ class RunSpec(Settings, DataSpec):
 
     @property
     def title(self) -> str:
-        return ", ".join([METHODS[self.model].title, *self.differences])
+        return ", ".join([self.entry.title, *self.differences])
 
     @property
     def differences(self) -> list[str]:
@@ -114,7 +142,7 @@ class RunSpec(Settings, DataSpec):
 
     def run_id(self, dataset: Dataset) -> str:
         """Covers the data's content, not the words that asked for it."""
-        fields = self.model_dump(include={"graph", "model", "seed", "device", *settings_of(self.model)})
+        fields = self.model_dump(include={"graph", "model", "seed", "device", *self.entry.settings})
         return files.digest(ARITHMETIC, dataset.fingerprint, fields)
 
 

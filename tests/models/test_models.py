@@ -92,8 +92,11 @@ def dense_slgat(model, graph, masks, kind):
     for k, layer in enumerate(model.layers):
         h = drop(h.relu() if k else h) @ layer.w_h
         v = (h @ layer.a_feature)[None, :]
-        if kind == "label-guided":
+        if kind in ("label-guided", "dynamic"):
             g = a_hat @ drop(g.relu() if k else g) @ layer.w_g
+        if kind == "dynamic":
+            score = torch.tanh((g @ layer.w_t)[:, None] + h[None, :]) @ layer.a_feature
+        elif kind == "label-guided":
             score = torch.tanh((g @ layer.w_t @ layer.a_label)[:, None] + v)
         elif kind == "gat":
             score = torch.nn.functional.leaky_relu((h @ layer.a_label)[:, None] + v, 0.2)

@@ -41,9 +41,11 @@ def test_product_with_features(seed, width):
 
 
 @given(seeds)
-def test_add_ends(seed):
+def test_copying_to_the_ends_of_edges(seed):
     edges = Edges.of(random_graph(seed).adjacency)
-    agree(edges.add_ends, lambda u, v: u[edges.centre] + v[edges.neighbour], (9,), (9,), seed=seed)
+    for shape in (9,), (9, 4):
+        agree(edges.at_centre, lambda u: u[edges.centre], shape, seed=seed)
+        agree(edges.at_neighbour, lambda v: v[edges.neighbour], shape, seed=seed)
 
 
 @given(seeds, st.sampled_from([1, 500]))

@@ -106,13 +106,17 @@ class Edges:
     def weighted(self, weights: Tensor) -> SparseMatrix:
         return SparseMatrix(self.pattern, weights)
 
-    def add_ends(self, centre: Tensor, neighbour: Tensor) -> Tensor:
-        """u_i + v_j on each edge, from u [N] and v [N]."""
-        return _AddEnds.apply(self.pattern, centre, neighbour)
+    def at_centre(self, by_node: Tensor) -> Tensor:
+        """Each edge's copy of its centre's number or row: [N] -> [E], or [N, H] -> [E, H]."""
+        return _Gather.apply(self.pattern, by_node, True)
 
-    def softmax(self, score: Tensor, bounded: bool = False) -> Tensor:
-        """Softmax over each centre's edges. A bounded score, such as a tanh, cannot overflow exp."""
-        if not bounded and score.detach().abs().max().item() > 30:
+    def at_neighbour(self, by_node: Tensor) -> Tensor:
+        """Each edge's copy of its neighbour's number or row."""
+        return _Gather.apply(self.pattern, by_node, False)
+
+    def softmax(self, score: Tensor) -> Tensor:
+        """Softmax over each centre's edges: [E] -> [E]."""
+        if score.detach().abs().max().item() > 30:  # only then can exp overflow
             score = score - self.pattern.spread(self.pattern.reduce_rows(score.detach(), "max"))
         return _RowSoftmax.apply(self.pattern, score)
 
@@ -163,16 +167,18 @@ def row_products(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
     return entries.values()
 
 
-class _AddEnds(torch.autograd.Function):
+class _Gather(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, pattern: Pattern, by_row: Tensor, by_column: Tensor) -> Tensor:
-        ctx.pattern = pattern
-        return pattern.spread(by_row).add_(by_column.index_select(0, pattern.columns))
+    def forward(ctx: Any, pattern: Pattern, by_node: Tensor, by_row: bool) -> Tensor:
+        ctx.pattern, ctx.by_row = pattern, by_row
+        return by_node.index_select(0, pattern.rows if by_row else pattern.columns)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor, Tensor]:
+    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor, None]:
+        if ctx.by_row:
+            return None, ctx.pattern.reduce_rows(grad), None
         transposed, order = ctx.pattern.transposed
-        return None, ctx.pattern.reduce_rows(grad), transposed.reduce_rows(grad.index_select(0, order))
+        return None, transposed.reduce_rows(grad.index_select(0, order)), None
 
 
 class _RowSoftmax(torch.autograd.Function):
