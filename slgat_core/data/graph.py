@@ -1,5 +1,6 @@
 """A graph with features on every node and a class on some."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,10 @@ class Split:
     validation: np.ndarray
     test: np.ndarray
 
+    def masks(self, node_count: int) -> np.ndarray:
+        """[3, node_count]: whether each node trains, validates and tests."""
+        return np.array([np.isin(np.arange(node_count), part) for part in vars(self).values()])
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -36,6 +41,8 @@ class Graph:
     labels_per_class: int | None = None  # in a random split; None divides all labels 60/20/20
     notes: tuple[str, ...] = ()  # what was read, and everything that was changed
     owner: str = ""  # on a shared server, so that two people's copies of one graph have nothing in common
+    published_splits: tuple[Split, ...] = ()  # all of its own splits, if it came with several
+    split_by_id: bool = False  # a random split follows the nodes' ids, so that editing one node moves few
 
     @property
     def node_count(self) -> int:
@@ -66,6 +73,12 @@ class Graph:
     def node_id(self, node: int) -> str:
         return self.ids[node] if self.ids else str(node)
 
+    @cached_property
+    def id_hashes(self) -> np.ndarray:
+        """[N]: a number for each node that depends on its id alone."""
+        ids = map(self.node_id, range(self.node_count))
+        return np.array([zlib.crc32(name.encode(errors="replace")) for name in ids], dtype=np.uint64)
+
     def node_title(self, node: int) -> str:
         name = self.names[node] if self.names else ""
         return f"{self.node_id(node)} ({name})" if name else self.node_id(node)
@@ -80,6 +93,8 @@ class Graph:
 
     def _arrays(self) -> files.Arrays:
         text = {name: getattr(self, name) for name in _TEXT_FIELDS}
+        if self.split_by_id:  # a field that is not used is left out, so that it changes no fingerprint
+            text["split_by_id"] = True
         arrays = {
             "text": files.json_to_array(text),
             "edges": self.edges.astype(np.int32),
@@ -93,6 +108,8 @@ class Graph:
             arrays["images"] = self.images
         if self.split is not None:
             arrays |= {part: nodes.astype(np.int64) for part, nodes in vars(self.split).items()}
+        if self.published_splits:
+            arrays["published"] = np.array([split.masks(self.node_count) for split in self.published_splits])
         return arrays
 
     def save(self, path: Path) -> None:
@@ -109,6 +126,9 @@ class Graph:
             labels=stored["labels"],
             images=stored.get("images"),
             split=Split(stored["train"], stored["validation"], stored["test"]) if "train" in stored else None,
+            published_splits=tuple(
+                Split(*map(np.flatnonzero, masks)) for masks in stored.get("published", ())
+            ),
             **{name: tuple(value) if isinstance(value, list) else value for name, value in text.items()},  # type: ignore[arg-type]
         )
 
