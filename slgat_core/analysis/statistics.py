@@ -1,12 +1,17 @@
-"""Means and paired differences with 95% intervals. Runs on one split share its luck, so with several
-splits each split counts once."""
+"""Means and paired differences with 95% intervals.
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+Runs on one split are not independent, so with several splits each split counts once. Splits of one graph are
+not independent either, since they score the same nodes again, so the interval counts the choice of nodes too.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 CONFIDENCE = 0.95
 NO_CLEAR_DIFFERENCE = "no clear difference"
@@ -20,6 +25,29 @@ class Repeat(NamedTuple):
 
 
 Scores = Mapping[Repeat, float]
+Terms = Sequence[tuple[float, Scores]]  # each model's weight in a sum, and its scores
+
+
+@dataclass(frozen=True)
+class NodeMean:
+    """A run's score over some nodes, and what each of them adds to it."""
+
+    value: float
+    nodes: np.ndarray  # [K]
+    influence: np.ndarray  # [K] about how far the value would rise if that node counted twice
+
+    @classmethod
+    def of(cls, nodes: np.ndarray, values: np.ndarray) -> "NodeMean":
+        """The plain mean of `values`, one for each of `nodes`. For accuracy, 1 is right and 0 is wrong."""
+        return cls(float(values.mean()), nodes, (values - values.mean()) / len(nodes))
+
+
+class NodeScores(dict[Repeat, float]):
+    """Scores that know their nodes. `by_node` may read files, and is called only with several splits."""
+
+    def __init__(self, scores: Scores, by_node: Callable[[Repeat], NodeMean | None]) -> None:
+        super().__init__(scores)
+        self.by_node = by_node
 
 
 @dataclass(frozen=True)
@@ -40,41 +68,79 @@ class Estimate:
         return 0 if self.margin is None or abs(self.mean) <= self.margin else int(np.sign(self.mean))
 
     def in_points(self, signed: bool = False) -> str:
+        """Such as "83.90 ± 0.21". With `signed`, a mean above zero has a plus sign."""
         mean = f"{100 * self.mean:{'+' if signed else ''}z.2f}"
         return mean if self.margin is None else f"{mean} ± {100 * self.margin:.2f}"
 
 
 def estimate(scores: Scores) -> Estimate | None:
-    """Student's t interval: over seeds on one split, over the splits' means on several."""
-    from scipy.special import stdtrit  # the t quantile, without the slow import of scipy.stats
-
-    if not scores:
-        return None
-    by_split = _by_split(scores)
-    runs = np.array(list(scores.values()))
-    units = runs if len(by_split) == 1 else np.array([np.mean(split) for split in by_split.values()])
-    margin = None
-    # Accuracies move in whole nodes, so two can agree by chance: that is no proof of zero spread.
-    if len(units) > 2 or np.ptp(units) > 1e-12:
-        standard_error = units.std(ddof=1) / np.sqrt(len(units))
-        margin = float(stdtrit(len(units) - 1, (1 + CONFIDENCE) / 2) * standard_error)
-    std = float(runs.std(ddof=1)) if len(runs) > 1 else None
-    return Estimate(round(float(units.mean()), 12), margin, std, len(runs), len(by_split))
+    """The mean of `scores` and its interval: over seeds on one split, over splits and nodes on several."""
+    return _weighted_sum([(1, scores)])
 
 
 def difference(first: Scores, second: Scores) -> Estimate | None:
-    """The first minus the second, pair by pair. A run without a partner is left out."""
+    """`first` minus `second`, pair by pair. A run without a partner is left out."""
     return contrast([first], [second])
 
 
 def contrast(firsts: Sequence[Scores], seconds: Sequence[Scores]) -> Estimate | None:
-    """The average of some models minus the average of others, on the repeats that all of them have."""
+    """The average of the models in `firsts` minus that of `seconds`, on the repeats that all of them have."""
+    added = [(1 / len(firsts), scores) for scores in firsts]
+    return _weighted_sum(added + [(-1 / len(seconds), scores) for scores in seconds])
 
-    def average(models: Sequence[Scores], repeat: Repeat) -> float:
-        return sum(scores[repeat] for scores in models) / len(models)
 
-    shared = sorted(set(firsts[0]).intersection(*firsts, *seconds))
-    return estimate({repeat: average(firsts, repeat) - average(seconds, repeat) for repeat in shared})
+def _weighted_sum(terms: Terms) -> Estimate | None:
+    from scipy.special import stdtrit  # the t quantile, without the slow import of scipy.stats
+
+    repeats = sorted(set.intersection(*(set(scores) for _, scores in terms)))
+    if not repeats:
+        return None
+    sums = {repeat: sum(weight * scores[repeat] for weight, scores in terms) for repeat in repeats}
+    by_split = _by_split(sums)
+    runs = np.array(list(sums.values()))
+    units = runs if len(by_split) == 1 else np.array([np.mean(split) for split in by_split.values()])
+    margin = None
+    # Accuracies move in whole nodes, so two can agree by chance: that is no proof of zero spread.
+    if len(units) > 2 or np.ptp(units) > 1e-12:
+        quantile = (1 + CONFIDENCE) / 2
+        from_runs = stdtrit(len(units) - 1, quantile) * units.std(ddof=1) / np.sqrt(len(units))
+        from_nodes = NormalDist().inv_cdf(quantile) * np.sqrt(_shared_variance(terms, repeats))
+        margin = float(np.hypot(from_runs, from_nodes))
+    std = float(runs.std(ddof=1)) if len(runs) > 1 else None
+    return Estimate(round(float(units.mean()), 12), margin, std, len(runs), len(by_split))
+
+
+def _shared_variance(terms: Terms, repeats: Sequence[Repeat]) -> float:
+    """The covariance of two splits that comes from the nodes that both score, averaged over pairs of splits.
+
+    The spread between splits cannot show this part of the error, and more splits do not reduce it.
+    """
+    seeds = Counter(repeat.split for repeat in repeats)
+    if len(seeds) == 1:
+        return 0
+    entries = [
+        (np.full(len(mean.nodes), repeat.split), mean.nodes, weight * mean.influence / seeds[repeat.split])
+        for weight, scores in terms
+        if isinstance(scores, NodeScores)
+        for repeat in repeats
+        if (mean := scores.by_node(repeat)) is not None
+    ]
+    if not entries:
+        return 0
+    splits, nodes, values = map(np.concatenate, zip(*entries, strict=True))
+    influence = sparse.csr_array((values, (splits, nodes)))  # [splits, N]; entries in one place are added
+    all_pairs, same_split = np.sum(influence.sum(axis=0) ** 2), np.sum(influence.data**2)
+    return max(float(all_pairs - same_split), 0) / (len(seeds) * (len(seeds) - 1))
+
+
+def mcnemar(wins: int, losses: int) -> int:
+    """The exact McNemar test of two models on the same nodes: 1 if the first is clearly ahead, -1 if it is
+    clearly behind, else 0. Only the first is right on `wins` nodes, and only the second on `losses`."""
+    from scipy.special import bdtr  # the binomial distribution function
+
+    if wins == losses or 2 * bdtr(min(wins, losses), wins + losses, 0.5) > 1 - CONFIDENCE:
+        return 0
+    return 1 if wins > losses else -1
 
 
 def deviations(scores: Scores) -> Scores:
