@@ -1,16 +1,20 @@
 """slgat inspect"""
 
-from slgat_core.cli import options
+from slgat_core.cli import options, reading
 
 
 def inspect(
-    graph: options.Graph, label: options.Label = None, roles: options.Roles = None, json: options.Json = False
+    graph: options.Graph,
+    label: options.Label = None,
+    roles: options.Roles = None,
+    read: reading.Read = None,
+    json: options.Json = False,
 ) -> None:
     """Say what is in a graph, and what was changed in reading it."""
     from slgat_core.analysis.overview import overview
     from slgat_core.api.graphs import load
 
-    loaded = load(graph, label, **options.reading(roles))
+    loaded = load(graph, label, **reading.keywords(roles, read))
     facts = overview(loaded)
     if json:
         options.print_json(facts)
