@@ -10,7 +10,7 @@ from slgat_core import files
 from slgat_core.data.readers import ROLES, Choices, Column
 from slgat_core.experiments.lessons import usual_models
 from slgat_core.jobs import scratch
-from slgat_core.jobs.uploads import Outcome, Upload
+from slgat_core.jobs.uploads import Upload, UploadResult
 from slgat_core.runs.spec import RunSpec
 from slgat_ui import url_state, visitor, waiting
 from slgat_ui.text import plain
@@ -48,18 +48,18 @@ def panel() -> None:
     owner = visitor.store().visitor if visitor.is_shared() else ""
     if waiting.result(upload.chore(choices, owner), "Reading your files.") is None:
         return
-    outcome = upload.outcome(choices)
+    result = upload.result(choices)
     left, right = st.columns(2, gap="large")
     with left:
-        _columns(outcome.columns, key=f"roles {upload.chore(choices, owner).id}")
-        _more_choices(outcome.columns)
+        _columns(result.columns, key=f"roles {upload.chore(choices, owner).id}")
+        _more_choices(result.columns)
     with right:
-        if outcome.candidates is not None:
-            _ask_for_class(outcome)
-        elif outcome.refusal:
-            st.error(plain(outcome.refusal))
+        if result.candidates is not None:
+            _ask_for_class(result)
+        elif result.refusal:
+            st.error(plain(result.refusal))
         else:
-            _report(upload, outcome)
+            _report(upload, result)
 
 
 def _receive(sent: list[Any]) -> Upload | None:
@@ -170,31 +170,31 @@ def _more_choices(columns: tuple[Column, ...]) -> None:
             button("Undo my changes", st.session_state.pop, "upload choices", type="tertiary")
 
 
-def _ask_for_class(outcome: Outcome) -> None:
-    if not outcome.candidates:
+def _ask_for_class(result: UploadResult) -> None:
+    if not result.candidates:
         st.error(
             "No column looks like a class. Add a table of ids and classes, or give a column the role “class”."
         )
         return
     st.warning("More than one reading is possible. Which column holds the class?", icon=":material/help:")
     with st.container(horizontal=True):
-        for place_in_list, name in enumerate(outcome.candidates[:30]):
+        for place_in_list, name in enumerate(result.candidates[:30]):
             button(plain(name), partial(_choose, label=name), key=f"class {place_in_list}")
 
 
-def _report(upload: Upload, outcome: Outcome) -> None:
-    summary, *notes = outcome.notes
+def _report(upload: Upload, result: UploadResult) -> None:
+    summary, *notes = result.notes
     st.markdown(f"**{plain(summary)}**")
     for warning in (note for note in notes if note.startswith("Warning")):
         st.warning(plain(warning), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
-        button("Keep this graph", _keep, upload, outcome, type="primary")
+        button("Keep this graph", _keep, upload, result, type="primary")
         st.checkbox("and train the usual models on it", True, key="train upload")
     st.caption("\n".join(f"- {plain(note)}" for note in notes if not note.startswith("Warning")))
 
 
-def _keep(upload: Upload, outcome: Outcome) -> None:
-    visitor.check_room(outcome.size)
+def _keep(upload: Upload, result: UploadResult) -> None:
+    visitor.check_room(result.size)
     name = upload.keep(visitor.store(), _choices())
     st.session_state["graphs kept"] = st.session_state.get("graphs kept", 0) + 1
     url_state.change_spec(graph=name)

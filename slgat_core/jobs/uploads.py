@@ -22,7 +22,7 @@ from slgat_core.runs.store import Store
 LONGEST_NAME = 60  # characters, of up to four bytes each
 
 
-class Outcome(BaseModel):
+class UploadResult(BaseModel):
     """What came of reading: a graph's report, or a refusal."""
 
     columns: tuple[Column, ...] = ()
@@ -54,9 +54,9 @@ class Upload:
     def chore(self, choices: Choices, owner: str) -> Chore:
         return Chore("read-upload", {"token": self.token, "choices": choices.model_dump(), "owner": owner})
 
-    def outcome(self, choices: Choices) -> Outcome:
+    def result(self, choices: Choices) -> UploadResult:
         """Once the chore is done."""
-        return Outcome.model_validate_json(self.path(choices, ".json").read_bytes())
+        return UploadResult.model_validate_json(self.path(choices, ".json").read_bytes())
 
     def keep(self, store: Store, choices: Choices) -> str:
         """Store the graph that was read, and give the name that a spec can ask for it by."""
@@ -89,7 +89,7 @@ def read(token: str, choices: dict[str, Any], owner: str) -> files.Arrays:
     try:
         reading = read_files(upload.folder.glob("file */*"), chosen)
     except InputError as error:
-        outcome = Outcome(
+        result = UploadResult(
             columns=error.columns if isinstance(error, ColumnError) else (),
             refusal=str(error),
             candidates=error.candidates if isinstance(error, UnclearClassError) else None,
@@ -97,9 +97,9 @@ def read(token: str, choices: dict[str, Any], owner: str) -> files.Arrays:
     else:
         path = upload.path(chosen, ".npz")
         replace(reading.graph, owner=owner).save(path)
-        outcome = Outcome(columns=reading.columns, notes=reading.graph.notes, size=path.stat().st_size)
+        result = UploadResult(columns=reading.columns, notes=reading.graph.notes, size=path.stat().st_size)
     if any(upload.folder.glob("file */*")):
-        upload.path(chosen, ".json").write_text(outcome.model_dump_json(), encoding="utf-8")
+        upload.path(chosen, ".json").write_text(result.model_dump_json(), encoding="utf-8")
     else:  # it was discarded meanwhile
         shutil.rmtree(upload.folder, ignore_errors=True)
     return {}

@@ -194,9 +194,9 @@ def test_features_that_give_the_class_away_are_flagged(read):
         "hint": label + 3 * rng.random(40),
     }
     reading = read(forty(**telling, **innocent))
-    assert set(reading.giveaways) == set(telling)
+    assert set(reading.leaking_features) == set(telling)
     assert "gives the class away" in report(reading.graph)
-    assert read(forty(text=np.array(["a cat", "a dog", "a dog"])[label])).giveaways == ("text: cat",)
+    assert read(forty(text=np.array(["a cat", "a dog", "a dog"])[label])).leaking_features == ("text: cat",)
 
 
 def test_default_features_find_communities_without_labels():

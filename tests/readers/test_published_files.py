@@ -33,7 +33,7 @@ def test_sizes(test_data, pattern, nodes, edges, class_count, features):
     reading = read_files(test_data.glob(pattern))
     graph = reading.graph
     assert (graph.node_count, len(graph.edges), graph.class_count) == (nodes, edges, class_count)
-    assert reading.giveaways == ()
+    assert reading.leaking_features == ()
     if features:  # all are bags of words
         assert graph.features.shape[1] == features
         assert set(graph.features.sum(axis=1).round(3)) <= {0, 1}

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from slgat_core.data.readers import cells, conventions, limits
 from slgat_core.data.readers.contents import Contents, Matrix
-from slgat_core.data.readers.wording import listed
+from slgat_core.data.readers.wording import quoted_list
 from slgat_core.errors import InputError
 
 EDGES = ("edges", "edge_index")
@@ -53,9 +53,13 @@ def add_npz(contents: Contents, file: str, archive: zipfile.ZipFile, mask_set: i
         else:
             arrays[name] = array
     if any(name in (*EDGES, *FEATURES, *LABELS) or name.startswith("adj") for name in pickled):
-        raise InputError(f"{file} holds {listed(pickled)} as pickled objects, which are not safe to read.")
+        raise InputError(
+            f"{file} holds {quoted_list(pickled)} as pickled objects, which are not safe to read."
+        )
     if pickled:
-        contents.notes.append(f"Left out {listed(pickled)} in {file}: pickled objects are not safe to read.")
+        contents.notes.append(
+            f"Left out {quoted_list(pickled)} in {file}: pickled objects are not safe to read."
+        )
     if "format" in arrays and arrays["format"].tobytes() == b"csr":  # one matrix, from scipy.sparse.save_npz
         contents.matrices.append(Matrix(file, _csr(file, arrays, "")))
     else:
@@ -98,7 +102,7 @@ def add_arrays(contents: Contents, file: str, given: Mapping[str, np.ndarray], m
     for column in table.fields[1:]:
         column.role = "class" if column.name == "class" else None if column.name in columns else "ignored"
     if unused := sorted(set(arrays) - set(others)):
-        contents.notes.append(f"Did not use {listed(unused)} in {file}.")
+        contents.notes.append(f"Did not use {quoted_list(unused)} in {file}.")
     contents.add_edges(file, _named(pairs[:, 0], ids), _named(pairs[:, 1], ids), weights)
     if features is not None:
         values = _sparse(file, features)

@@ -10,9 +10,9 @@ from slgat_core.data import features
 from slgat_core.data.graph import Graph
 from slgat_core.data.readers import conventions, joining, labels, limits, roles, structure
 from slgat_core.data.readers.choices import Choices, ColumnError, Reading
-from slgat_core.data.readers.contents import Contents, Field, Table
-from slgat_core.data.readers.encoding import Encoder
-from slgat_core.data.readers.wording import counted, listed
+from slgat_core.data.readers.contents import Contents, Field, InputTable
+from slgat_core.data.readers.feature_builder import FeatureBuilder
+from slgat_core.data.readers.wording import counted, quoted_list
 from slgat_core.errors import InputError
 
 
@@ -21,12 +21,12 @@ def assemble(contents: Contents, choices: Choices, title: str) -> Reading:
     try:
         _check_rows(contents)
         roles.recognise(contents, choices)
-        graph, giveaways = _graph(contents, choices, title)
+        graph, leaking_features = _graph(contents, choices, title)
     except InputError as error:
         refusal = error if isinstance(error, ColumnError) else ColumnError(str(error))
         refusal.columns = tuple(column.shown() for column in fields)
         raise refusal from None
-    return Reading(graph, tuple(column.shown() for column in fields), tuple(giveaways))
+    return Reading(graph, tuple(column.shown() for column in fields), tuple(leaking_features))
 
 
 def _check_rows(contents: Contents) -> None:
@@ -49,16 +49,16 @@ def _graph(contents: Contents, choices: Choices, title: str) -> tuple[Graph, lis
     )
     split = labels.own_split(graph, [column for column in columns if column.role == "split"], notes)
 
-    encoder = Encoder(ids, node_labels, choices.numbers_as, notes)
-    encoder.add_columns(columns)
+    builder = FeatureBuilder(ids, node_labels, choices.numbers_as, notes)
+    builder.add_columns(columns)
     for matrix in contents.matrices + [
         joining.long_form(table, notes) for table in contents.of_kind("long form")
     ]:
-        encoder.add_matrix(matrix)
-    values, feature_names = encoder.matrix(), encoder.names
-    if encoder.giveaways:
+        builder.add_matrix(matrix)
+    values, feature_names = builder.matrix(), builder.names
+    if builder.leaking_features:
         notes.append(
-            f"Warning: {listed(encoder.giveaways)} gives the class away, almost without fail. If it was made "
+            f"Warning: {quoted_list(builder.leaking_features)} gives the class away, almost without fail. If it was made "
             "from the class, ignore that column, or every accuracy will flatter."
         )
     if not edge_tables:
@@ -79,17 +79,17 @@ def _graph(contents: Contents, choices: Choices, title: str) -> tuple[Graph, lis
         names=_names(columns, ids),
         split=split,
         notes=tuple(dict.fromkeys([summary, *notes])),
-    ), encoder.giveaways
+    ), builder.leaking_features
 
 
-def _described(table: Table) -> str:
+def _described(table: InputTable) -> str:
     keys = [column for column in table.fields if column.role in ("id", "name", "source", "target", "feature")]
     what = "features in long form" if table.kind == "long form" else table.kind
     sentence = f"Read {counted(len(table), 'row')} of {what} from {table.file}"
     sentence += "" if table.has_header else ", which has no header"
-    sentence += "".join(f"; {column.role}: {listed([column.name])}" for column in keys)
+    sentence += "".join(f"; {column.role}: {quoted_list([column.name])}" for column in keys)
     if ignored := [column.name or "row numbers" for column in table.having("ignored")]:
-        sentence += f"; ignored: {listed(ignored)}"
+        sentence += f"; ignored: {quoted_list(ignored)}"
     return sentence + "."
 
 

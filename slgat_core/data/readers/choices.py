@@ -60,7 +60,7 @@ class Column(BaseModel):
 class Reading:
     graph: Graph  # its notes are the report
     columns: tuple[Column, ...]
-    giveaways: tuple[str, ...] = ()  # features that tell the class almost without fail
+    leaking_features: tuple[str, ...] = ()  # features that tell the class almost without fail
 
 
 class ColumnError(InputError):

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from slgat_core.data.readers import cells, conventions, limits
 from slgat_core.data.readers.choices import Column, Role
-from slgat_core.data.readers.wording import listed, quoted
+from slgat_core.data.readers.wording import quoted, quoted_list
 from slgat_core.errors import InputError
 
 Kind = Literal["edges", "nodes", "long form"]
@@ -114,7 +114,7 @@ class Field:
         changed = sorted(text for text in spelling if spelling[text] != text)
         if not changed or len(usual) < 2:  # in AA, Aa and aa, the case is the point
             return self
-        notes.append(f"Merged {listed(changed)} of {self} with the commoner spelling.")
+        notes.append(f"Merged {quoted_list(changed)} of {self} with the commoner spelling.")
         return replace(self, cells=self.cells.map(spelling | {"": ""}))
 
     def shown(self) -> Column:
@@ -123,7 +123,7 @@ class Field:
 
 
 @dataclass(eq=False)
-class Table:
+class InputTable:
     file: str
     fields: list[Field]
     kind: Kind | None = None  # None until `roles` finds out
@@ -157,7 +157,7 @@ class Matrix:
 
 @dataclass
 class Contents:
-    tables: list[Table] = field(default_factory=list)
+    tables: list[InputTable] = field(default_factory=list)
     matrices: list[Matrix] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -165,7 +165,7 @@ class Contents:
     def fields(self) -> list[Field]:
         return [column for table in self.tables for column in table.fields]
 
-    def of_kind(self, kind: Kind | None) -> list[Table]:
+    def of_kind(self, kind: Kind | None) -> list[InputTable]:
         return [table for table in self.tables if table.kind == kind]
 
     def add_edges(self, file: str, sources: Any, targets: Any, weights: Any = None) -> None:
@@ -173,9 +173,11 @@ class Contents:
         fields = [
             Field(file, role, cells.as_text(ends), role) for role, ends in given.items() if ends is not None
         ]
-        self.tables.append(Table(file, fields, "edges"))
+        self.tables.append(InputTable(file, fields, "edges"))
 
-    def add_frame(self, file: str, frame: pd.DataFrame, kind: Kind | None = None, ids: Any = None) -> Table:
+    def add_frame(
+        self, file: str, frame: pd.DataFrame, kind: Kind | None = None, ids: Any = None
+    ) -> InputTable:
         """A table of typed values. A column of lists becomes a matrix."""
         limits.check("columns", frame.shape[1], file)
         fields = [] if ids is None else [Field(file, "id", cells.as_text(ids), "id")]
@@ -187,7 +189,7 @@ class Contents:
                 fields.append(Field(file, str(name).strip(), cells.as_text(values)))
         if not fields:
             raise InputError(f"There are no columns in {file}.")
-        self.tables.append(Table(file, fields, kind))
+        self.tables.append(InputTable(file, fields, kind))
         return self.tables[-1]
 
     def add_lists(self, file: str, ids: Any, lists: list) -> None:

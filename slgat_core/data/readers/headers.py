@@ -7,9 +7,9 @@ import pandas as pd
 
 from slgat_core.data.readers import cells, conventions
 from slgat_core.data.readers.choices import Choices
-from slgat_core.data.readers.contents import Contents, Field, Table
+from slgat_core.data.readers.contents import Contents, Field, InputTable
 from slgat_core.data.readers.grids import COMMENT, HEAD, Grid
-from slgat_core.data.readers.wording import counted, listed, quoted
+from slgat_core.data.readers.wording import counted, quoted, quoted_list
 from slgat_core.errors import InputError
 
 TOTAL = {"total", "totals", "grandtotal", "sum"}
@@ -17,7 +17,7 @@ TOTAL = {"total", "totals", "grandtotal", "sum"}
 
 def add_tables(contents: Contents, grids: list[Grid], choices: Choices) -> None:
     if unknown := sorted(set(choices.headers) - {grid.file for grid in grids}):
-        raise InputError(f"There is no table {listed(unknown)} to have a header.")
+        raise InputError(f"There is no table {quoted_list(unknown)} to have a header.")
     for grid in grids:
         filled = grid.frame.ne("").to_numpy()
         grid.frame = grid.frame.loc[filled.any(axis=1), filled.any(axis=0)]
@@ -57,7 +57,7 @@ def _has_header(frame: pd.DataFrame, ids: list[pd.Series]) -> bool:
     return len(words) == len(first) and not seen.intersection(words)
 
 
-def _table(grid: Grid, has_header: bool, decimal: str | None, notes: list[str]) -> Table:
+def _table(grid: Grid, has_header: bool, decimal: str | None, notes: list[str]) -> InputTable:
     frame, file = grid.frame, grid.file
     first = frame.iloc[0].tolist()
     body = _data_rows(file, frame.iloc[1:] if has_header else frame, first if has_header else None, notes)
@@ -80,7 +80,7 @@ def _table(grid: Grid, has_header: bool, decimal: str | None, notes: list[str]) 
         fields.append(
             Field(file, name if times[name] == 1 else f"{name} ({times[name]})", column, None, decimal)
         )
-    return Table(file, fields, has_header=has_header)
+    return InputTable(file, fields, has_header=has_header)
 
 
 def _data_rows(file: str, body: pd.DataFrame, header: list[str] | None, notes: list[str]) -> pd.DataFrame:

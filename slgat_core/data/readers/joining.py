@@ -9,8 +9,8 @@ from scipy import sparse
 
 from slgat_core.data.graph import simple_edges
 from slgat_core.data.readers import cells, limits
-from slgat_core.data.readers.contents import Contents, Field, Matrix, Table
-from slgat_core.data.readers.wording import counted, listed, quoted
+from slgat_core.data.readers.contents import Contents, Field, InputTable, Matrix
+from slgat_core.data.readers.wording import counted, quoted, quoted_list
 from slgat_core.errors import InputError
 
 _EMPTY = pd.Index([], dtype=str)
@@ -30,8 +30,8 @@ def node_ids(contents: Contents) -> pd.Index:
     for file, ids in described.items():
         if len(ends) and len(ids) and not cells.among(ids, ends).any():
             raise InputError(
-                f"No id in {file} is in the edges. It has {listed(cells.in_order(ids), 3)}, "
-                f"and the edges have {listed(cells.in_order(ends), 3)}."
+                f"No id in {file} is in the edges. It has {quoted_list(cells.in_order(ids), 3)}, "
+                f"and the edges have {quoted_list(cells.in_order(ends), 3)}."
             )
     listed_ids = _EMPTY.append(list(described.values())).unique()
     strangers = ends[~cells.among(ends, listed_ids)]
@@ -39,7 +39,7 @@ def node_ids(contents: Contents) -> pd.Index:
     if len(strangers):
         contents.notes.append(
             f"The edges name {counted(len(strangers), 'node')} that no node table has, kept with no class: "
-            f"{listed(cells.in_order(strangers))}."
+            f"{quoted_list(cells.in_order(strangers))}."
         )
         if alike := int(cells.among(_loosely(strangers), _loosely(listed_ids)).sum()):
             contents.notes.append(
@@ -104,7 +104,7 @@ def _number_rows(contents: Contents, ends: pd.Index) -> None:
             matrix.ids = ids_for(matrix.file, matrix.values.shape[0])
 
 
-def edges(tables: list[Table], ids: pd.Index, notes: list[str]) -> np.ndarray:
+def edges(tables: list[InputTable], ids: pd.Index, notes: list[str]) -> np.ndarray:
     pairs = np.concatenate(
         [
             np.column_stack([table.having(end)[0].places(ids) for end in ("source", "target")])
@@ -130,7 +130,7 @@ def edges(tables: list[Table], ids: pd.Index, notes: list[str]) -> np.ndarray:
     return simple
 
 
-def node_columns(tables: list[Table], ids: pd.Index, notes: list[str]) -> list[Field]:
+def node_columns(tables: list[InputTable], ids: pd.Index, notes: list[str]) -> list[Field]:
     """The node tables' columns with one cell for each of `ids`, sorted by name. Namesakes become one."""
     merged: dict[tuple, Field] = {}
     for table in tables:
@@ -154,7 +154,7 @@ def node_columns(tables: list[Table], ids: pd.Index, notes: list[str]) -> list[F
     return sorted(merged.values(), key=lambda column: names.get_loc(column.name))
 
 
-def _rows(table: Table, ids: pd.Index, notes: list[str]) -> np.ndarray | None:
+def _rows(table: InputTable, ids: pd.Index, notes: list[str]) -> np.ndarray | None:
     """The table's row for each id, or -1. None if the rows are in that order already."""
     key = table.having("id")[0]
     if not key.is_unique:
@@ -172,14 +172,14 @@ def _rows(table: Table, ids: pd.Index, notes: list[str]) -> np.ndarray | None:
 def _combined(first: Field, second: Field, ids: pd.Index, notes: list[str]) -> Field:
     clashes = ids[((first.cells != second.cells) & (first.cells != "") & (second.cells != "")).to_numpy()]
     if len(clashes):
-        disagreement = f"{first} and in {second.file} disagree about {listed(clashes, 3)}."
+        disagreement = f"{first} and in {second.file} disagree about {quoted_list(clashes, 3)}."
         if first.role in ("class", "split"):
             raise InputError(disagreement)
         notes.append(f"{disagreement} The first is used.")
     return replace(first, cells=first.cells.where(first.cells != "", second.cells))
 
 
-def long_form(table: Table, notes: list[str]) -> Matrix:
+def long_form(table: InputTable, notes: list[str]) -> Matrix:
     """Rows of id, feature and value as a matrix. A pair that is not listed is zero."""
     node, feature, value = table.having("id")[0], table.having("feature")[0], table.first("value")
     if feature.filled < len(table) or (value and not value.is_numeric):

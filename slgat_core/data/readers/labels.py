@@ -7,7 +7,7 @@ from slgat_core.data.graph import UNKNOWN, Graph, Split
 from slgat_core.data.readers import cells, conventions, limits
 from slgat_core.data.readers.choices import UnclearClassError
 from slgat_core.data.readers.contents import Contents, Field
-from slgat_core.data.readers.wording import counted, listed, quoted
+from slgat_core.data.readers.wording import counted, quoted, quoted_list
 from slgat_core.errors import InputError
 
 YES, NO = {"1", "1.0", "true", "t", "yes", "y", "x"}, {"0", "0.0", "false", "f", "no", "n", ""}
@@ -41,7 +41,7 @@ def find_class(contents: Contents, columns: list[Field]) -> None:
     ]
     options = tuple(dict.fromkeys(keys))
     if options:
-        problem = f"The class column could be {listed(options, 8)}. Choose it"
+        problem = f"The class column could be {quoted_list(options, 8)}. Choose it"
     else:
         problem = "No column looks like a class. Add a table of node ids and classes, or choose a column"
     raise UnclearClassError(f"{problem} (--label COLUMN on the command line).", candidates=options)
@@ -84,7 +84,7 @@ def classes(column: Field, notes: list[str]) -> tuple[np.ndarray, tuple[str, ...
         notes.append(f"The class of {counted(unknown, 'node')} is unknown, and will be predicted.")
     if odd := [name for name in names if name.casefold() in PLACEHOLDERS]:
         notes.append(
-            f"Warning: {listed(odd)} is read as a class. If it means unknown, leave those cells blank."
+            f"Warning: {quoted_list(odd)} is read as a class. If it means unknown, leave those cells blank."
         )
     return labels, tuple(names)
 
@@ -134,7 +134,7 @@ def own_split(graph: Graph, columns: list[Field], notes: list[str]) -> Split | N
     )
     if untrained := sorted(set(range(graph.class_count)) - set(graph.labels[split.train])):
         notes.append(
-            f"No training node has the class {listed([graph.class_names[label] for label in untrained])}."
+            f"No training node has the class {quoted_list([graph.class_names[label] for label in untrained])}."
         )
     return split
 

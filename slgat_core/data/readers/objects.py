@@ -10,7 +10,7 @@ from scipy import sparse
 from slgat_core.data.readers import arrays, conventions, limits, networks
 from slgat_core.data.readers.choices import Choices
 from slgat_core.data.readers.contents import Contents, Kind
-from slgat_core.data.readers.wording import listed
+from slgat_core.data.readers.wording import quoted_list
 from slgat_core.errors import InputError
 
 
@@ -60,7 +60,7 @@ def _add_frame(contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | 
     limits.check_edge_rows(len(frame), file)
     limits.check("feature values", len(frame) * (frame.shape[1] - 3), file)
     if repeated := [str(name) for name in frame.columns[frame.columns.duplicated()]]:
-        raise InputError(f"There is more than one column {listed(repeated)} in {file}.")
+        raise InputError(f"There is more than one column {quoted_list(repeated)} in {file}.")
     if kind == "edges" and frame.index.nlevels > 1 and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()  # as `groupby` leaves the ends
     names = [conventions.plain(str(name)) for name in frame.columns]

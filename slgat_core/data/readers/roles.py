@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from slgat_core.data.readers import cells, conventions, ends, labels
+from slgat_core.data.readers import cells, conventions, edge_columns, labels
 from slgat_core.data.readers.choices import Choices, Role
-from slgat_core.data.readers.contents import Contents, Field, Kind, Table
-from slgat_core.data.readers.wording import listed, quoted
+from slgat_core.data.readers.contents import Contents, Field, InputTable, Kind
+from slgat_core.data.readers.wording import quoted, quoted_list
 from slgat_core.errors import InputError
 
 MAX_CATEGORIES = 1000
@@ -23,12 +23,12 @@ def recognise(contents: Contents, choices: Choices) -> None:
     for table in contents.of_kind(None):
         table.kind = evident_kind(table)
     if not contents.of_kind("edges"):
-        ends.find_table(contents)
+        edge_columns.find_table(contents)
     for table in contents.of_kind(None):
         table.kind = "nodes"
 
     for table in contents.of_kind("edges"):
-        ends.find_columns(table, contents)
+        edge_columns.find_columns(table, contents)
         _fill(table, {"weight": conventions.WEIGHT})
     for table in contents.of_kind("long form"):
         _fill(table, {"id": conventions.ID, "feature": conventions.FEATURE, "value": conventions.VALUE})
@@ -63,12 +63,12 @@ def _called(key: str, fields: list[Field]) -> list[Field]:
     exact = [column for column in fields if key in (column.name, f"{column.file}:{column.name}")]
     found = exact or [column for column in fields if column.plain_name == conventions.plain(key)]
     if not found:
-        there = f"The columns are {listed([column.name for column in fields], 20)}." if fields else ""
+        there = f"The columns are {quoted_list([column.name for column in fields], 20)}." if fields else ""
         raise InputError(f"There is no column {quoted(key)}. {there or 'Add a table of nodes.'}")
     return found
 
 
-def evident_kind(table: Table) -> Kind | None:
+def evident_kind(table: InputTable) -> Kind | None:
     if table.kind:
         return table.kind
     if table.first("source") or table.first("target"):
@@ -80,7 +80,7 @@ def evident_kind(table: Table) -> Kind | None:
     by_name = conventions.kind_of_file(table.file)
     leads_with_id = table.fields[0].plain_name in conventions.ID and table.fields[0].is_unique
     # A node may have a source, and its class may be called target.
-    if ends.named_ends(table) and not (table.first("id") or (leads_with_id and by_name == "nodes")):
+    if edge_columns.named_ends(table) and not (table.first("id") or (leads_with_id and by_name == "nodes")):
         return "edges"
     if _has_long_names(table):
         return "long form"
@@ -91,7 +91,7 @@ def evident_kind(table: Table) -> Kind | None:
     return "edges" if by_name == "edges" else "nodes" if by_name else None
 
 
-def _has_long_names(table: Table) -> bool:
+def _has_long_names(table: InputTable) -> bool:
     node, feature, value = (
         [column for column in table.fields if column.plain_name in names]
         for names in (conventions.ID, conventions.FEATURE, conventions.VALUE)
@@ -99,7 +99,7 @@ def _has_long_names(table: Table) -> bool:
     return bool(node and feature and (not node[0].is_unique or (value and len(table.fields) == 3)))
 
 
-def _has_triples(table: Table) -> bool:
+def _has_triples(table: InputTable) -> bool:
     """Whether three columns with no header look like id, feature, value."""
     if len(table.fields) != 3 or table.fields[0].is_unique or not table.fields[2].is_numeric:
         return False
@@ -108,7 +108,7 @@ def _has_triples(table: Table) -> bool:
     return repeats < 0.05 and not any(column.has_fractions for column in keys)
 
 
-def _fill(table: Table, names_of: dict[Role, tuple[str, ...]]) -> None:
+def _fill(table: InputTable, names_of: dict[Role, tuple[str, ...]]) -> None:
     """Each role goes to the column of its name or, with no header, to the next one. The rest are ignored."""
     for role, names in names_of.items():
         fitting = [
@@ -120,7 +120,7 @@ def _fill(table: Table, names_of: dict[Role, tuple[str, ...]]) -> None:
         column.role = "ignored"
 
 
-def _find_id(table: Table, linked: pd.Index) -> None:
+def _find_id(table: InputTable, linked: pd.Index) -> None:
     """The column whose values the edges name. If several do equally well, the one named as an id."""
     if table.first("id"):
         return
@@ -200,7 +200,7 @@ def _words_per_cell(column: Field) -> float:
     return float(pd.Series(column.distinct.str.count(r"[^\s\d,;|/:.-]{2,}")).mean()) if column.filled else 0
 
 
-def _check(table: Table) -> None:
+def _check(table: InputTable) -> None:
     assert table.kind is not None
     for column in table.fields:
         if column.role not in ROLES_OF[table.kind]:

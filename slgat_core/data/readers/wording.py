@@ -13,6 +13,6 @@ def quoted(text: str) -> str:
     return f"“{text if len(text) <= 60 else text[:59] + '…'}”"
 
 
-def listed(names: Collection[str], most: int = 5) -> str:
+def quoted_list(names: Collection[str], most: int = 5) -> str:
     shown = ", ".join(quoted(name) for name in islice(names, most))
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

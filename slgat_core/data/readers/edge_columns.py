@@ -4,12 +4,12 @@ import pandas as pd
 
 from slgat_core.data.readers import cells, conventions
 from slgat_core.data.readers.choices import Role
-from slgat_core.data.readers.contents import Contents, Field, Table
-from slgat_core.data.readers.wording import listed
+from slgat_core.data.readers.contents import Contents, Field, InputTable
+from slgat_core.data.readers.wording import quoted_list
 from slgat_core.errors import InputError
 
 
-def named_ends(table: Table) -> list[Field]:
+def named_ends(table: InputTable) -> list[Field]:
     by_name = {column.plain_name: column for column in table.having(None)}
     return next(([by_name[a], by_name[b]] for a, b in conventions.ENDS if a in by_name and b in by_name), [])
 
@@ -23,7 +23,7 @@ def find_table(contents: Contents) -> None:
     found = named or [table for table in possible if not _open(table)[0].is_unique] or possible
     if len(found) > 1:
         raise InputError(
-            f"Any of {listed([table.file for table in found])} could hold the edges. "
+            f"Any of {quoted_list([table.file for table in found])} could hold the edges. "
             "Head the two columns of the edge table source and target."
         )
     for table in found:
@@ -40,7 +40,7 @@ def find_table(contents: Contents) -> None:
             raise _not_an_edge_table(matrix.file, "the edges as an array or as lists")
 
 
-def find_columns(table: Table, contents: Contents) -> None:
+def find_columns(table: InputTable, contents: Contents) -> None:
     wanted: list[Role] = [end for end in ("source", "target") if not table.first(end)]
     found = named_ends(table) or [column for column in table.having(None) if column.plain_name in wanted]
     if len(found) != len(wanted):
@@ -51,18 +51,18 @@ def find_columns(table: Table, contents: Contents) -> None:
         column.role = role
 
 
-def _open(table: Table) -> list[Field]:
+def _open(table: InputTable) -> list[Field]:
     return [column for column in table.having(None) if column.plain_name not in conventions.ROW_NUMBER]
 
 
-def _ids_elsewhere(table: Table, contents: Contents) -> pd.Index:
+def _ids_elsewhere(table: InputTable, contents: Contents) -> pd.Index:
     others = [
         column.distinct for other in contents.tables if other is not table for column in other.fields[:3]
     ]
     return pd.Index([], dtype=str).append(others)
 
 
-def _could_be_edges(table: Table, contents: Contents, alone: bool) -> bool:
+def _could_be_edges(table: InputTable, contents: Contents, alone: bool) -> bool:
     pair = _open(table)[:2]
     if len(pair) < 2 or any(column.has_fractions or column.filled < len(table) for column in pair):
         return False
@@ -75,7 +75,7 @@ def _could_be_edges(table: Table, contents: Contents, alone: bool) -> bool:
     )
 
 
-def _check_first(table: Table, columns: list[Field], count: int, contents: Contents) -> None:
+def _check_first(table: InputTable, columns: list[Field], count: int, contents: Contents) -> None:
     """The first `count` of several columns are taken for ends, unless the values speak against it."""
 
     def holds(column: Field, ids: pd.Index) -> bool:
@@ -92,12 +92,12 @@ def _check_first(table: Table, columns: list[Field], count: int, contents: Conte
     if len(likely) >= count and likely[:count] != columns[:count]:
         raise InputError(
             f"The first columns of {table.file} may not be the ends of its edges: the ids of nodes are in "
-            f"{listed([column.name for column in likely])}. Give two columns the roles source and target "
+            f"{quoted_list([column.name for column in likely])}. Give two columns the roles source and target "
             "(--role COLUMN=source on the command line), or those headings."
         )
 
 
-def _is_square(table: Table) -> bool:
+def _is_square(table: InputTable) -> bool:
     """A column of numbers for each row, and perhaps one of ids."""
     numeric = sum(column.is_numeric or not column.filled for column in table.fields)
     return 4 < len(table) <= numeric and len(table.fields) <= len(table) + 1

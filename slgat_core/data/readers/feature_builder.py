@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from slgat_core.data import features
-from slgat_core.data.readers import cells, giveaways, limits
+from slgat_core.data.readers import cells, label_leakage, limits
 from slgat_core.data.readers.contents import Field, Matrix
-from slgat_core.data.readers.wording import counted, listed, quoted
+from slgat_core.data.readers.wording import counted, quoted, quoted_list
 from slgat_core.errors import InputError
 
 MIN_VOCABULARY = 20  # fewer columns than this are not taken for a bag of words
@@ -18,7 +18,7 @@ MAX_VOCABULARY = 5000  # words kept from a column of text
 
 
 @dataclass
-class Encoder:
+class FeatureBuilder:
     """Collects features side by side, a row for each of `ids`."""
 
     ids: pd.Index
@@ -26,7 +26,7 @@ class Encoder:
     numbers_as: str | None
     notes: list[str]
     names: list[str] = field(default_factory=list)
-    giveaways: list[str] = field(default_factory=list)
+    leaking_features: list[str] = field(default_factory=list)
     _blocks: list[sparse.csr_array] = field(default_factory=list)
 
     def matrix(self) -> sparse.csr_array:
@@ -55,7 +55,7 @@ class Encoder:
         if gaps.any():
             self.notes.append(
                 f"Filled in {counted(gaps.sum(), 'missing or infinite value')} of "
-                f"{listed(names[np.unique(values.indices[gaps])])}, with the mean (zero, for a word)."
+                f"{quoted_list(names[np.unique(values.indices[gaps])])}, with the mean (zero, for a word)."
             )
             values.data[gaps] = np.nan
         if absent := len(self.ids) - len(nodes):
@@ -93,20 +93,22 @@ class Encoder:
         self._check_room(len(nodes) * len(names))  # standardising fills in the zeros
         table = values.toarray()
         for name, column in zip(names, table.T, strict=True):
-            if giveaways.tells_class(column, self.labels[nodes]):
-                self.giveaways.append(name)
+            if label_leakage.tells_class(column, self.labels[nodes]):
+                self.leaking_features.append(name)
             known = ~np.isnan(column)
             column /= np.abs(column[known]).max(initial=0) or 1  # so that no square overflows
             varies = known.any() and np.ptp(column[known]) > 0
             column[:] = np.where(known, column, column[known].mean()) if varies else 0
         self._add(features.standardised(table), nodes, names)
         self.notes.append(
-            f"Standardised {counted(len(names), 'numeric feature')} in {file}: {listed(names)}."
+            f"Standardised {counted(len(names), 'numeric feature')} in {file}: {quoted_list(names)}."
         )
 
     def _add_words(self, what: str, counts: sparse.csr_array, nodes: np.ndarray, names: list[str]) -> None:
         bag = features.bag_of_words(counts)
-        self.giveaways += [names[word] for word in giveaways.class_markers(bag, self.labels[nodes])]
+        self.leaking_features += [
+            names[word] for word in label_leakage.class_markers(bag, self.labels[nodes])
+        ]
         self._add(bag, nodes, names)
         self.notes.append(f"Read {what} as a bag of words: made 0 or 1, then divided by each node's total.")
 
@@ -114,8 +116,8 @@ class Encoder:
         values = cells.in_order(column.distinct)
         places = column.places(values)
         nodes = np.flatnonzero(places >= 0)
-        if giveaways.tells_class(places[nodes], self.labels[nodes]):
-            self.giveaways.append(column.name)
+        if label_leakage.tells_class(places[nodes], self.labels[nodes]):
+            self.leaking_features.append(column.name)
         one_hot = sparse.eye_array(len(values), format="csr")[places[nodes]]
         self._add(one_hot, nodes, [f"{column.name} = {value}" for value in values])
         blank = len(self.ids) - len(nodes)
