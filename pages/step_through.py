@@ -2,6 +2,7 @@ import streamlit as st
 
 from slgat_core.analysis import steps
 from slgat_core.analysis.steps_walk import Walk
+from slgat_core.views.what_if import question
 from slgat_ui import sidebar, stages, what_if, widgets
 from slgat_ui.text import heading, plain
 
@@ -40,4 +41,8 @@ else:
     )
     stages.show(selection, walk, view)
 
-what_if.questions(selection, view)
+stops = list(steps.STAGES[spec.model])
+kind = "label" if view in stops[: stops.index("score")] else "uniform"
+if view != "what-if" and (asked := question(selection.run, kind, selection.node, selection.at)):
+    about = f"{selection.run.id} {selection.checkpoint} {selection.node}"
+    widgets.question(asked.prompt, asked.options, asked.answer, about)

@@ -10,7 +10,9 @@ from slgat_core.analysis import attention
 from slgat_core.data.graph import UNKNOWN, Graph, simple_edges
 from slgat_core.errors import InputError
 from slgat_core.memory import cached
+from slgat_core.runs.background import background
 from slgat_core.runs.record import Run
+from slgat_core.runs.spec import RunSpec
 
 KINDS = {
     "label": "the centre had another soft label",
@@ -33,11 +35,11 @@ class Change:
 
 @dataclass(frozen=True)
 class Side:
-    """Before, or after."""
+    """What the model did before a change, or after it."""
 
     probabilities: np.ndarray  # the centre's  [C]
-    shares: np.ndarray  # of its weight, on each of `Outcome.nodes`  [layers, K]
-    right: int  # held-out nodes
+    shares: np.ndarray  # of its weight, on each of `BeforeAndAfter.nodes`  [layers, K]
+    right: int  # how many held-out nodes it gets right
 
     @property
     def predicted(self) -> int:
@@ -45,7 +47,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class BeforeAndAfter:
     change: Change
     nodes: np.ndarray  # the centre, then its neighbours before or after  [K]
     before: Side
@@ -53,10 +55,11 @@ class Outcome:
     others_changed: int  # nodes besides the centre whose predicted class changed
 
     def moved(self, layer: int) -> float:
+        """The share of the centre's weight that goes to other nodes than before, in `layer`."""
         return float(np.abs(self.after.shares[layer] - self.before.shares[layer]).sum() / 2)
 
     def orders(self, layer: int) -> tuple[list[int], list[int]]:
-        """The neighbours' places in `nodes`, the heaviest first, before and after. A tie reorders nobody."""
+        """The neighbours' positions in `nodes`, the heaviest first, before and after. Ties stay put."""
 
         def ranked(places: list[int], shares: np.ndarray) -> list[int]:
             def compare(a: int, b: int) -> float:
@@ -73,15 +76,25 @@ class Outcome:
         return int(np.not_equal(*self.orders(layer)).sum())
 
 
+def kinds(spec: RunSpec) -> dict[str, str]:
+    """Those of KINDS that can change what the model of `spec` does, by its own description."""
+    honoured, weighting = spec.entry.what_ifs, spec.weighting
+    labels = "soft-labels" in honoured and bool(weighting and weighting.uses_labels)
+    uniform = "uniform" in honoured and bool(weighting and weighting.learned)
+    possible = {"label": labels, "true-labels": labels, "uniform": uniform}
+    return {kind: words for kind, words in KINDS.items() if possible.get(kind, True)}
+
+
+@background(small_in_place=True)
 def listened_to(run: Run, checkpoint: int, node: int) -> list[int]:
-    """A node's neighbours, the heaviest first."""
+    """The neighbours of `node`, the heaviest first, by the first layer's weights at `checkpoint`."""
     neighbours = run.dataset.graph.neighbours(node)
     shares = _shares(run.dataset.graph, attention.edge_weights(run, checkpoint), node, neighbours)
-    return neighbours[np.argsort(-shares[0], kind="stable")].tolist()
+    return (neighbours[np.argsort(-shares[0], kind="stable")] if len(shares) else neighbours).tolist()
 
 
 def suggest(run: Run, checkpoint: int, kind: str, node: int) -> Change:
-    """The change of this kind that has the best chance of mattering."""
+    """The change of this `kind` that is most likely to matter to `node` at `checkpoint`."""
     graph, predictions = run.dataset.graph, run.predictions(checkpoint)
     neighbours, own = graph.neighbours(node), predictions.classes[node]
     if kind == "label":  # the neighbours' commonest other class
@@ -92,7 +105,7 @@ def suggest(run: Run, checkpoint: int, kind: str, node: int) -> Change:
         if not len(neighbours):
             raise InputError(f"Node {graph.node_title(node)} has no neighbours. Try adding an edge.")
         return Change(kind, node, listened_to(run, checkpoint, node)[0])
-    if kind == "add":  # the surest stranger of another class
+    if kind == "add":  # the most confident node of another class that is not a neighbour yet
         appeal = predictions.confidence + (predictions.classes != own)
         appeal[[node, *neighbours]] = -1
         if appeal.max() < 0:
@@ -101,10 +114,11 @@ def suggest(run: Run, checkpoint: int, kind: str, node: int) -> Change:
     return Change(kind, node)
 
 
-def check(graph: Graph, change: Change) -> None:
-    kind, node, target = change.kind, change.node, change.target
-    if kind not in KINDS:
-        raise InputError(f"There is no what-if {kind!r}. Choose from {', '.join(KINDS)}.")
+def check(run: Run, change: Change) -> None:
+    """Raises an InputError if `change` cannot be made to `run`."""
+    graph, kind, node, target = run.dataset.graph, change.kind, change.node, change.target
+    if kind not in (offered := kinds(run.spec)):
+        raise InputError(f"{run.spec.title} has no what-if {kind!r}. Choose from {', '.join(offered)}.")
     if kind == "label" and target not in range(graph.class_count):
         raise InputError(f"The class must be a number from 0 to {graph.class_count - 1}.")
     if kind in ("cut", "blank") and target not in graph.neighbours(node):
@@ -113,15 +127,17 @@ def check(graph: Graph, change: Change) -> None:
         raise InputError(f"Choose another node, one that is not yet joined to node {graph.node_title(node)}.")
 
 
+@background(small_in_place=True)
 @cached
-def outcome(run: Run, checkpoint: int, change: Change) -> Outcome:
+def apply(run: Run, checkpoint: int, change: Change) -> BeforeAndAfter:
+    """Runs the model of `run`, with the weights of `checkpoint`, without `change` and with it."""
     import torch
 
     from slgat_core.analysis.traces import forward, trace
     from slgat_core.models.base import Inputs, Trace, WhatIf
 
     graph, node = run.dataset.graph, change.node
-    check(graph, change)
+    check(run, change)
     what_if = WhatIf("uniform" if change.kind == "uniform" else None)
     if change.kind in ("label", "true-labels"):
         known = np.flatnonzero(graph.labels != UNKNOWN)
@@ -142,7 +158,7 @@ def outcome(run: Run, checkpoint: int, change: Change) -> Outcome:
         )
 
     changed = before.logits.numpy().argmax(axis=1) != after.logits.numpy().argmax(axis=1)
-    return Outcome(
+    return BeforeAndAfter(
         change, around, side(graph, before), side(edited, after), int(changed.sum() - changed[node])
     )
 
@@ -167,11 +183,12 @@ def _shares(graph: Graph, layers: list[np.ndarray], centre: int, nodes: np.ndarr
     """The centre's share of weight on each of `nodes`, zero where there is no edge.  [layers, K]"""
     edges = slice(*graph.looped.indptr[centre : centre + 2])
     shares = np.zeros((len(layers), graph.node_count))
-    shares[:, graph.looped.indices[edges]] = [heads[:, edges].mean(axis=0) for heads in layers]
+    for row, heads in zip(shares, layers, strict=True):
+        row[graph.looped.indices[edges]] = heads[:, edges].mean(axis=0)
     return shares[:, nodes] / shares.sum(axis=1, keepdims=True)
 
 
-def effect(result: Outcome) -> int:
+def effect(result: BeforeAndAfter) -> int:
     """0: the centre's prediction hardly moves. 1: its confidence moves. 2: its class changes."""
     before, after = result.before, result.after
     if before.predicted != after.predicted:
@@ -179,10 +196,9 @@ def effect(result: Outcome) -> int:
     return int(abs(before.probabilities.max() - after.probabilities.max()) >= SLIGHT)
 
 
-def describe(run: Run, result: Outcome, layer: int = 0) -> str:
+def describe(run: Run, result: BeforeAndAfter, layer: int = 0) -> str:
+    """Says what a change did to the prediction of `run`, and to the weights of `layer` (from 0)."""
     graph, change, before, after = run.dataset.graph, result.change, result.before, result.after
-    if reason := _why_nothing(run, change):
-        return f"Nothing changes: {reason}."
     was, now = graph.class_name(before.predicted), graph.class_name(after.predicted)
     sure, surer = before.probabilities.max(), after.probabilities.max()
     truth = int(graph.labels[change.node])
@@ -194,7 +210,8 @@ def describe(run: Run, result: Outcome, layer: int = 0) -> str:
     ][effect(result)]
     if change.kind == "label":
         return f"{describe_order(run, result, layer)} {words}"
-    words += f" The node moves {result.moved(layer):.1%} of its weight."
+    if len(before.shares):
+        words += f" The node moves {result.moved(layer):.1%} of its weight."
     others = f"{result.others_changed:,}" if result.others_changed else "none"
     words += f" Of the other {graph.node_count - 1:,} nodes, {others} got another prediction."
     if change.kind in ("true-labels", "uniform"):
@@ -204,7 +221,8 @@ def describe(run: Run, result: Outcome, layer: int = 0) -> str:
     return words
 
 
-def describe_order(run: Run, result: Outcome, layer: int = 0) -> str:
+def describe_order(run: Run, result: BeforeAndAfter, layer: int = 0) -> str:
+    """Says whether a change reordered the neighbours in `layer` (from 0) of `run`."""
     neighbours, reordered = len(result.nodes) - 1, result.reordered(layer)
     moved = f"{result.moved(layer):.1%} of the weight moves"
     if (kept := result.after.shares[layer, 0] - result.before.shares[layer, 0]) > 0.1:
@@ -216,15 +234,6 @@ def describe_order(run: Run, result: Outcome, layer: int = 0) -> str:
     if not reordered:
         return f"All {neighbours:,} neighbours keep their order, and {moved}."
     words = f"{reordered:,} of the {neighbours:,} neighbours change places, and {moved}."
-    if run.spec.model == "slgat":
+    if run.spec.weighting and run.spec.weighting.static:
         words += " The label did not choose them: the layer before changed their features a little."
     return words
-
-
-def _why_nothing(run: Run, change: Change) -> str:
-    kind = run.spec.attention
-    if change.kind in ("label", "true-labels") and kind != "label-guided":
-        return "this run uses no labels to weigh its neighbours"
-    if change.kind == "uniform" and kind in ("uniform", "none"):
-        return "this run’s attention is uniform already" if kind == "uniform" else "this run has no attention"
-    return ""

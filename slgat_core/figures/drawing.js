@@ -1,10 +1,10 @@
 // Lights up the related parts of a drawing. If `report` is given, it gets the data-pick of what is clicked.
 function watchDrawing(drawing, report) {
-  const words = (element) => element?.dataset.part.split(" ") ?? [];
   const light = (target) => {
-    const pointed = words(target?.closest("[data-part]"));
+    const source = target?.closest("[data-part]")?.dataset;
+    const pointed = (source?.lights ?? source?.part)?.split(" ") ?? [];
     for (const element of drawing.querySelectorAll("[data-part]")) {
-      element.classList.toggle("lit", words(element).some((word) => pointed.includes(word)));
+      element.classList.toggle("lit", element.dataset.part.split(" ").some((word) => pointed.includes(word)));
     }
   };
   drawing.onpointerover = (event) => light(event.target);

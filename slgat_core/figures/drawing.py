@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+SCRIPT = "\n".join(path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.js")))
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,8 @@ class Drawing:
     """Markup in which all text from a user's file is already escaped.
 
     Clicking an element with `data-pick="name=value"` reports that choice. Pointing at an element with
-    `data-part="a b"` gives the class `lit` to every element that shares one of those words.
+    `data-part="a b"` gives the class `lit` to every element that shares one of those words. If it also has
+    `data-lights`, those words are looked for instead.
 
     The markup may hold a `<style>`, whose rules start with a class of its own, since a page may hold other
     drawings. It can fit itself to its width with `@container (max-width: …)`.

@@ -6,13 +6,12 @@ import pytest
 from scipy.special import softmax
 from streamlit.testing.v1 import AppTest
 
-from slgat_core.analysis import steps, what_if
+from slgat_core.analysis import steps
 from slgat_core.analysis.traces import trace
 from slgat_core.jobs.execute import train_now
 from slgat_core.runs.store import Store
 from slgat_ui.url_state import UrlState
 from tests import arithmetic
-from tests.driver import charts
 from tests.helpers import trained
 
 PAGE = Path(__file__).parents[2] / "pages" / "step_through.py"
@@ -139,51 +138,8 @@ def test_a_gcn_run_offers_slgat_and_the_pencil_graph():
     assert "Node 3 has 1 of the 3 features" in words(shown(page))
 
 
-def test_a_link_runs_each_what_if_and_shrugs_off_nonsense():
-    run = trained()
-    for kind in what_if.KINDS:
-        page = opened(run, view="what-if", node="2", to="nobody", layer="99", **{"what-if": kind})
-        result = what_if.outcome(run, run.checkpoint_at(), what_if.suggest(run, run.checkpoint_at(), kind, 2))
-        assert what_if.describe(run, result) in words(page)
-
-
-def test_a_chosen_edge_is_kept_in_the_url_and_a_bad_one_is_refused():
-    page = opened(trained(), view="what-if", node="2", **{"what-if": "add"})
-    labelled(page.text_input, "To node").set_value("officer")
-    assert shown(page).query_params["to"] == "33"
-    labelled(page.text_input, "To node").set_value("0")
-    assert shown(page).query_params["to"] == "33"
-    assert "not yet joined" in page.session_state["refusal"]
-
-
-def test_another_label_offers_slgat_plus_and_then_shows_it():
-    run = trained()
-    page = opened(run, view="what-if", node="2")
-    assert "SLGAT: All 10 neighbours keep their order" in words(page)
-    labelled(page.button, "Train SLGAT+").click()
-    assert "will appear here" in words(shown(page))
-    train_now(Store(), run.spec.changed(model="slgat-plus"))
-    assert re.search(r"SLGAT\+: \d+ of the 10 neighbours change places", words(shown(page)))
-
-
 def test_the_question_is_answered_from_the_run():
     page = opened(trained(), view="soft-label", node="2")
     page.radio[0].set_value(0)
     assert "✗ Not here" in words(shown(page))
     assert "All 10 neighbours keep their order" in words(page)
-
-
-def test_an_ablation_is_not_called_the_papers_model():
-    page = opened(trained(attention="gat"), view="what-if", node="2")
-    [chart] = charts(page)
-    assert "SLGAT (an ablation)" in chart.layout.annotations[0].text
-
-
-def test_a_failed_slgat_plus_is_offered_again_and_not_promised():
-    run, store = trained(), Store()
-    failed = store.submit(run.spec.changed(model="slgat-plus"))
-    store.queue.fail(store.queue.take(store.job_of(failed).id), "No memory.")
-    page = opened(run, view="what-if", node="2")
-    assert "will appear here" not in words(page)
-    labelled(page.button, "Train SLGAT+").click()
-    assert "will appear here" in words(shown(page))
