@@ -21,10 +21,11 @@ from slgat_core.errors import DamagedFileError, LabError
 
 Arrays = dict[str, np.ndarray]
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+DISK_FULL = "The disk is full. Delete some runs, then try again."
 
 
 class DiskFullError(LabError):
-    def __init__(self, message: str = "The disk is full. Delete some runs, then try again.") -> None:
+    def __init__(self, message: str = DISK_FULL) -> None:
         super().__init__(message)
 
 
@@ -51,21 +52,29 @@ def digest(*parts: np.ndarray | object) -> str:
 
 
 @contextmanager
+def explaining_full_disk(message: str = DISK_FULL) -> Iterator[None]:
+    """Turns the system's error for a full disk into a DiskFullError with this `message`."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            raise DiskFullError(message) from error
+        raise
+
+
+@contextmanager
 def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     """Readers see the old file or the whole new one. A durable file also outlives a power cut."""
     draft = path.with_name(f"{uuid.uuid4().hex}.draft")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
-            yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        _rename(draft, path)
-    except OSError as error:
-        if error.errno in NO_ROOM:
-            raise DiskFullError from error
-        raise
+        with explaining_full_disk():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            _rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 

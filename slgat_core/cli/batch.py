@@ -20,6 +20,7 @@ FirstSeed = Annotated[int, Option(help="Seeds count up from this one.")]
 Workers = Annotated[int | None, Option(min=1, help="Local worker processes; by default one for each core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Train on this Dask cluster instead.")]
 NoTrain = Annotated[bool, Option("--no-train", help="Show what has been run so far, and train nothing.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files in the folder that differ.")]
 Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="Write the tables here, as Markdown, CSV and LaTeX.")
 ]
@@ -57,12 +58,13 @@ def print_tables(tables: Sequence["Table"]) -> None:
     print(as_markdown(tables), end="")
 
 
-def write_tables(folder: Path, name: str, tables: Sequence["Table"], results: "Results") -> None:
+def write_tables(
+    folder: Path, name: str, tables: Sequence["Table"], results: "Results", overwrite: bool = False
+) -> None:
     from slgat_core.exports.results import as_files
+    from slgat_core.exports.writing import write_files
 
-    contents = as_files(name, tables, results)
-    for file, text in contents.items():
-        (folder / file).write_text(text, encoding="utf-8")
+    write_files(folder, contents := as_files(name, tables, results), overwrite)
     say(f"Wrote {', '.join(contents)} in {folder}.")
 
 

@@ -18,13 +18,16 @@ def export(
             help="predictions, attention, embeddings, metrics, graph, report, csv, xlsx or a file's name.",
         ),
     ] = None,
+    overwrite: batch.Overwrite = False,
     json: options.Json = False,
 ) -> None:
     """Write a run's tables (CSV and Excel), its graph (GraphML) and its report (HTML)."""
     from slgat_core.api.runs import open_run
+    from slgat_core.exports.bundle import save
 
     trained = open_run(run)
-    paths = [str(path) for path in trained.export(out or f"slgat-{trained.id}", *batch.listed(only) or [])]
+    written = save(trained.record, out or Path(f"slgat-{trained.id}"), batch.listed(only) or [], overwrite)
+    paths = [str(path) for path in written]
     if json:
         options.print_json(paths)
     else:

@@ -2,11 +2,12 @@
 
 import io
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from slgat_core import files
 from slgat_core.errors import InputError
+from slgat_core.exports.writing import write_files
 from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.record import Run
 
@@ -62,15 +63,10 @@ def as_bytes(run: Run, name: str) -> bytes:
     return file.getvalue()
 
 
-def save(run: Run, folder: Path, wanted: Sequence[str] = ()) -> list[Path]:
-    """Each of `wanted` is a file's name, or either half of it: `predictions`, `csv`. By default, all."""
-    names = chosen(run, wanted)
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. Name a folder to write the files to.")
-    for name in names:
-        with files.replacing(folder / name, durable=False) as file:
-            write(run, name, file)
-    return [folder / name for name in names]
+def save(run: Run, folder: Path, wanted: Sequence[str] = (), overwrite: bool = False) -> list[Path]:
+    """Writes a run's files into `folder`, as `write_files` does, and returns their paths. Each of `wanted` is
+    a file's name, or either half of it: `predictions`, `csv`. By default, all are written."""
+    return write_files(folder, {name: partial(write, run, name) for name in chosen(run, wanted)}, overwrite)
 
 
 def chosen(run: Run, wanted: Sequence[str]) -> list[str]:

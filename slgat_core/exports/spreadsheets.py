@@ -2,15 +2,21 @@
 
 import codecs
 import math
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
+from slgat_core import files
 from slgat_core.errors import InputError
 from slgat_core.exports.formulas import defused
 
@@ -34,7 +40,7 @@ def write_excel(table: pd.DataFrame, file: BinaryIO, title: str) -> None:
     """A table that is too long for one sheet goes on in the next."""
     if table.shape[1] > SHEET_COLUMNS:
         raise InputError(f"Excel holds {SHEET_COLUMNS:,} columns, and this has {table.shape[1]:,}. Use CSV.")
-    with Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+    with _workbook(file) as book:
         bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
         for part, start in enumerate(range(0, len(table), SHEET_ROWS), 1):
             sheet = book.add_worksheet(title if part == 1 else f"{title} {part}")
@@ -48,6 +54,24 @@ def write_excel(table: pd.DataFrame, file: BinaryIO, title: str) -> None:
                         _write_text(sheet, row, column, cell, as_text)
                     elif math.isfinite(cell):
                         sheet.write_number(row, column, cell)
+
+
+@contextmanager
+def _workbook(file: BinaryIO) -> Iterator[Workbook]:
+    """XlsxWriter keeps the rows in temporary files, which it leaves behind if it fails."""
+    full = f"There is no room for the Excel file, in its folder or in {tempfile.gettempdir()}. Use CSV."
+    with files.explaining_full_disk(full), tempfile.TemporaryDirectory() as folder:
+        book = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
+        book.set_properties({"created": datetime(2000, 1, 1)})  # so that one table always gives one file
+        try:
+            yield book
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            for sheet in book.worksheets():
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
 
 
 def _write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format) -> None:

@@ -19,5 +19,5 @@ def export(run: str, name: str) -> files.Arrays:
     from slgat_core.exports import bundle
     from slgat_core.jobs.tasks import stored_run
 
-    bundle.save(stored_run(run), path(run, name).parent, [name])
+    bundle.save(stored_run(run), path(run, name).parent, [name], overwrite=True)
     return {}

@@ -1,0 +1,73 @@
+"""Exports never cost users a file of their own, and leave nothing behind when they fail."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from slgat_core.cli import app
+from slgat_core.errors import InputError
+from slgat_core.exports import bundle
+from slgat_core.exports.formulas import defused
+from slgat_core.exports.writing import write_files
+from tests.helpers import trained
+
+# No file may pass the limit, as on a disk that is nearly full.
+EXCEL_WITHOUT_ROOM = """
+import io, resource, sys
+import numpy, pandas
+from slgat_core.errors import LabError
+from slgat_core.exports.spreadsheets import write_excel
+for rows in (5000, 3):  # it fails among the rows, then on closing
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+    try:
+        write_excel(pandas.DataFrame(numpy.ones((rows, 3)), columns=list("abc")), io.BytesIO(), "table")
+    except LabError as error:
+        print(error)
+"""
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_export_refuses_to_replace_a_users_file_unless_told_to(tmp_path):
+    run, folder = trained(), tmp_path / "mine"
+    write_files(folder, {"graph.graphml": "mine", "embeddings.csv": "mine too"})
+    before, command = contents(folder), ["export", run.id, "--out", str(folder), "--only", "csv,graph"]
+    refusal = CliRunner().invoke(app, command).exception
+    assert isinstance(refusal, InputError) and "embeddings.csv, graph.graphml" in str(refusal)
+    assert contents(folder) == before
+    assert CliRunner().invoke(app, [*command, "--overwrite"]).exit_code == 0
+    assert contents(folder)["graph.graphml"].startswith(b"<?xml") and len(contents(folder)) == 5
+
+
+def test_the_same_export_twice_is_no_conflict(tmp_path):
+    run = trained()
+    first = bundle.save(run, tmp_path / "out", ["csv", "xlsx", "graph"])
+    time.sleep(1)  # a file that held the time would now differ
+    assert bundle.save(run, tmp_path / "out", ["csv", "xlsx", "graph"]) == first
+
+
+def test_a_file_that_cannot_be_made_leaves_the_others_unwritten(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        write_files(tmp_path, {"a.txt": "a", "b.txt": lambda file: 1 / 0})
+    assert contents(tmp_path) == {}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
+def test_excel_on_a_full_temporary_disk_says_so_and_leaves_no_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    done = subprocess.run([sys.executable, "-Bc", EXCEL_WITHOUT_ROOM], capture_output=True, text=True)
+    assert done.stdout.count("no room for the Excel file") == 2 and "Traceback" not in done.stderr
+    assert contents(tmp_path) == {}
+
+
+@given(st.text("'@=-5a ", max_size=4))
+def test_two_ids_never_become_one_in_csv(text):
+    for one in (text, f"@{text}"):
+        assert len({defused("'" * count + one) for count in range(3)}) == 3
