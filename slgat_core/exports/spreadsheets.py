@@ -1,8 +1,10 @@
 """A table as CSV or as an Excel workbook. In both, text stays text."""
 
 import codecs
+import io
 import math
 import tempfile
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -40,7 +42,7 @@ def write_excel(table: pd.DataFrame, file: BinaryIO, title: str) -> None:
     """A table that is too long for one sheet goes on in the next."""
     if table.shape[1] > SHEET_COLUMNS:
         raise InputError(f"Excel holds {SHEET_COLUMNS:,} columns, and this has {table.shape[1]:,}. Use CSV.")
-    with _workbook(file) as book:
+    with _workbook(whole := io.BytesIO()) as book:
         bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
         for part, start in enumerate(range(0, len(table), SHEET_ROWS), 1):
             sheet = book.add_worksheet(title if part == 1 else f"{title} {part}")
@@ -54,12 +56,13 @@ def write_excel(table: pd.DataFrame, file: BinaryIO, title: str) -> None:
                         _write_text(sheet, row, column, cell, as_text)
                     elif math.isfinite(cell):
                         sheet.write_number(row, column, cell)
+    file.write(whole.getbuffer())
 
 
 @contextmanager
 def _workbook(file: BinaryIO) -> Iterator[Workbook]:
     """XlsxWriter keeps the rows in temporary files, which it leaves behind if it fails."""
-    full = f"There is no room for the Excel file, in its folder or in {tempfile.gettempdir()}. Use CSV."
+    full = f"There is no room for the Excel file in the temporary folder, {tempfile.gettempdir()}. Use CSV."
     with files.explaining_full_disk(full), tempfile.TemporaryDirectory() as folder:
         book = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
         book.set_properties({"created": datetime(2000, 1, 1)})  # so that one table always gives one file
@@ -67,6 +70,7 @@ def _workbook(file: BinaryIO) -> Iterator[Workbook]:
             yield book
             book.close()
         except FileCreateError as error:
+            traceback.clear_frames(error.args[0].__traceback__)  # closes its half-written archive now
             raise error.args[0] from None
         finally:
             for sheet in book.worksheets():
