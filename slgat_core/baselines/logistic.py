@@ -24,7 +24,9 @@ def logistic_regression(task: Task, inputs: np.ndarray | sparse.csr_array, penal
     weights, bias = np.zeros((inputs.shape[1], task.class_count)), np.full(task.class_count, -np.inf)
     bias[seen] = 0
     if len(seen) > 1:
-        model = LogisticRegression(C=1 / penalty, max_iter=1000)
+        model = LogisticRegression(max_iter=1000)
+        # scikit-learn 1.10 replaces C by its inverse, alpha. Python 3.11 has only older versions.
+        model.set_params(**{"alpha": penalty} if hasattr(model, "alpha") else {"C": 1 / penalty})
         model.fit(inputs[task.train_nodes], task.train_labels)
         scored = seen[-len(model.coef_) :]  # of two classes, scikit-learn scores only the second
         weights[:, scored], bias[scored] = model.coef_.T, model.intercept_
