@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from slgat_core.analysis.measures import Measures, measures
 from slgat_core.api.graphs import READING_OPTIONS, graph_name
 from slgat_core.data.graph import Graph
 from slgat_core.errors import InputError, LabError
@@ -87,6 +88,11 @@ class Trained:
         return self.summary.test_accuracy
 
     @property
+    def measures(self) -> Measures:
+        """Accuracy, macro-F1, recall by class and, with two classes, AUC, on the test nodes."""
+        return measures(self.record)
+
+    @property
     def yardsticks(self) -> dict[str, float]:
         """The test accuracy of the `majority` class and, on your own graph, of an `mlp`."""
         return summary.yardsticks(self.record)
@@ -126,9 +132,10 @@ class Trained:
             raise InputError(shown.finding)
         return shown.figure
 
-    def export(self, folder: str | PathLike, *only: str) -> list[Path]:
-        """As `slgat export`: every file, or `only` some, such as "predictions.csv" and "report"."""
-        return bundle.save(self.record, Path(folder), only)
+    def export(self, folder: str | PathLike, *only: str, overwrite: bool = False) -> list[Path]:
+        """As `slgat export`: every file, or `only` some, such as "predictions.csv" and "report".
+        A file that is there already, and differs, is replaced only with `overwrite`."""
+        return bundle.save(self.record, Path(folder), only, overwrite)
 
     def __repr__(self) -> str:
         return summary.describe(self.record)

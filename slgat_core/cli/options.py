@@ -27,12 +27,18 @@ Roles = Annotated[
     ),
 ]
 Split = Annotated[
-    str | None, Option(metavar="standard|random", help="By default the graph's own, else random.")
+    str | None, Option(metavar="standard|random|published", help="By default the graph's own, else random.")
 ]
 LabelsPerClass = Annotated[int | None, Option(help="Training nodes for each class.")]
+ValidationSize = Annotated[
+    int | None, Option(metavar="N", help="Validation nodes. The test nodes stay the same.")
+]
 Attention = Annotated[
     str | None,
-    Option(metavar="KIND", help="label-guided, features-only, gat, uniform or none: an ablation of SLGAT."),
+    Option(
+        metavar="KIND",
+        help="label-guided, features-only, dynamic, gat, uniform or none: an ablation of SLGAT.",
+    ),
 ]
 SelfTraining = Annotated[
     bool | None, Option("--self-training/--no-self-training", help="By default, as in the model's paper.")

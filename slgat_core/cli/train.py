@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from slgat_core.cli import options
+from slgat_core.cli import options, reading
 
 
 def train(
@@ -15,14 +15,16 @@ def train(
         str | None, Option(help="slgat (the default), gcn, gat, slgat-plus, or a baseline.")
     ] = None,
     split: options.Split = None,
-    split_seed: Annotated[int | None, Option(help="Seed of a random split.")] = None,
+    split_seed: Annotated[int | None, Option(help="Seed of a random split, or which published one.")] = None,
     seed: Annotated[int | None, Option(help="Seed of the weights and of dropout.")] = None,
     labels_per_class: options.LabelsPerClass = None,
+    validation_size: options.ValidationSize = None,
     attention: options.Attention = None,
     self_training: options.SelfTraining = None,
     noise_edges: options.NoiseEdges = None,
     label: options.Label = None,
     roles: options.Roles = None,
+    read: reading.Read = None,
     device: options.Device = None,
     more: options.More = None,
     json: options.Json = False,
@@ -41,12 +43,13 @@ def train(
         split_seed=split_seed,
         seed=seed,
         labels_per_class=labels_per_class,
+        validation_size=validation_size,
         attention=attention,
         self_training=self_training,
         noise_edges=noise_edges,
         device=device,
     )
-    spec = RunSpec.of(graph_name(graph, label, **options.reading(roles)), **fields)
+    spec = RunSpec.of(graph_name(graph, label, **reading.keywords(roles, read)), **fields)
     loaded = Store().dataset(spec).graph
     if spec.graph not in GRAPHS:
         for note in loaded.notes:
@@ -56,6 +59,7 @@ def train(
 
     if json:
         yardsticks = {f"{name}_test_accuracy": score for name, score in run.yardsticks.items()}
-        options.print_json({"run_id": run.id, **asdict(run.summary), **yardsticks})
+        measures = {f"test_{name}": getattr(run.measures, name) for name in ("macro_f1", "auc", "recall")}
+        options.print_json({"run_id": run.id, **asdict(run.summary), **measures, **yardsticks})
     else:
         print(run)
