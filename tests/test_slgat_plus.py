@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,8 @@ from slgat_core.models.base import Inputs, WhatIf, build_model
 from slgat_core.models.kernels.dropout import NO_DROPOUT
 from slgat_core.runs.perform import perform
 from slgat_core.runs.spec import RunSpec
-from slgat_core.training import loop, teachers
+from slgat_core.training import loop
+from slgat_core.training.mean_teacher import REFRESH, MeanTeacher
 from tests.helpers import as_matrix, random_graph, seeds, trained
 
 HETEROPHILOUS = {"homophily": 0.2, "signal": 0.4, "links": 3, "labels_per_class": 20}
@@ -37,7 +39,11 @@ def model_on(graph, seed=0, **fields):
 def steps_of(spec, dataset=None):
     task = (dataset or load_dataset(spec.data)).task()
     model = build_model(spec.model, task.features.shape[1], task.class_count, spec, spec.seed)
-    return loop.train(model, task, spec.seed)
+    steps = []
+    loop.train(
+        model, task, spec.seed, SimpleNamespace(after_step=steps.append, after_phase=lambda last: None)
+    )
+    return steps
 
 
 @pytest.mark.parametrize("signed", [True, False])
@@ -145,13 +151,13 @@ def test_depth_falls_only_where_neighbours_mislead():
 def test_the_teacher_is_a_moving_average_of_the_student():
     dataset = load_dataset(spec_of("karate").data)
     student, inputs = model_on(dataset.graph, teacher_decay=0.75)
-    teacher = teachers.teacher_of(student, inputs, dataset.task(), 0)
+    teacher = MeanTeacher(student, inputs, dataset.task())
     teacher.predict(0)
     start = student.w2.clone()
     student.w2 += 1
-    teacher.predict(100 * teachers.REFRESH - 1)
+    teacher.predict(100 * REFRESH - 1)
     assert torch.equal(teacher.model.w2, start)
-    teacher.predict(100 * teachers.REFRESH)
+    teacher.predict(100 * REFRESH)
     assert_close(teacher.model.w2, start + 0.25)
 
 
@@ -161,17 +167,17 @@ def test_the_guard_keeps_the_pseudo_labels_of_a_better_teacher(guard):
     task = load_dataset(spec.data).task()
     *_, last = steps_of(spec)
     student = last.model.requires_grad_(False)
-    teacher = teachers.teacher_of(student, Inputs.of(task.adjacency, task.features), task, 0)
+    teacher = MeanTeacher(student, Inputs.of(task.adjacency, task.features), task)
     good_log_p, good_q = teacher.predict(0), teacher.pseudo_labels()
     student.w2.neg_()
-    assert not torch.equal(teacher.predict(teachers.REFRESH), good_log_p)
+    assert not torch.equal(teacher.predict(REFRESH), good_log_p)
     assert torch.equal(teacher.pseudo_labels(), good_q) == guard
 
 
 def test_without_self_training_no_pseudo_label_is_used():
     def second_phase(**fields):
         steps = steps_of(spec_of("karate", epochs=8, iterations=8, **fields))
-        return np.array([step.unlabelled_loss for step in steps if not step.pre_training])
+        return np.array([step.unlabelled_loss for step in steps[9:]])
 
     assert np.isfinite(second_phase()).tolist() == [True] * 8
     assert np.isnan(second_phase(self_training=False)).tolist() == [True] * 8

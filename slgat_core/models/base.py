@@ -10,6 +10,7 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from slgat_core.models.catalogue import NETWORKS
+from slgat_core.models.entry import ModelEntry
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
 from slgat_core.models.kernels.sparse import Edges, SparseMatrix
 from slgat_core.models.settings import Attention, Settings
@@ -26,7 +27,7 @@ class Inputs:
 
     @cached_property
     def feature_lengths(self) -> Tensor:
-        """What brings rows to length 1, [N, 1]. Signed rows share one figure: their size matters."""
+        """The length of each feature row, [N, 1]. Signed features share one length, as their size matters."""
         values = self.features.values
         squares = self.features.pattern.reduce_rows(values.square())
         if (values < 0).any():
@@ -78,9 +79,9 @@ class Trace:
 class Model(nn.Module):
     """A subclass makes its weights in `build`, and has no state but those weights."""
 
-    def __init__(self, features: int, classes: int, settings: Settings, seed: int) -> None:
+    def __init__(self, entry: ModelEntry, features: int, classes: int, settings: Settings, seed: int) -> None:
         super().__init__()
-        self.settings = settings
+        self.entry, self.settings = entry, settings
         self.build(features, classes, Glorot(seed))
 
     def build(self, features: int, classes: int, glorot: "Glorot") -> None:
@@ -88,6 +89,13 @@ class Model(nn.Module):
 
     def forward(self, inputs: Inputs, drop: Dropout = NO_DROPOUT, what_if: WhatIf = AS_TRAINED) -> Trace:
         raise NotImplementedError
+
+    def logits(self, inputs: Inputs, drop: Dropout = NO_DROPOUT) -> Tensor:
+        """All that training needs of a forward pass.  [N, C]"""
+        return self(inputs, drop).logits
+
+    def prepare(self, inputs: Inputs) -> None:
+        """Called once before training, for a model that must first see the graph."""
 
     def decays(self, name: str) -> bool:
         """Whether the L2 penalty covers this weight."""
@@ -106,4 +114,6 @@ class Glorot:
 
 
 def build_model(name: str, features: int, classes: int, settings: Settings, seed: int) -> Model:
-    return pkgutil.resolve_name(NETWORKS[name].source)(features, classes, settings, seed)
+    """The untrained network `name`, for so many `features` and `classes`. `seed` fixes its weights."""
+    entry = NETWORKS[name]
+    return pkgutil.resolve_name(entry.source)(entry, features, classes, settings, seed)

@@ -6,108 +6,107 @@ from collections.abc import Callable
 import numpy as np
 
 from slgat_core import files
-from slgat_core.baselines import catalogue as baselines
+from slgat_core.baselines.catalogue import fit_baseline
 from slgat_core.data.dataset import Dataset, Task
 from slgat_core.models.base import build_model
+from slgat_core.runs.needs import bytes_needed
 from slgat_core.runs.record import Folder, Predictions, Result
 from slgat_core.runs.scoring import Scorer
 from slgat_core.runs.spec import RunSpec
 from slgat_core.training import loop, machine
+from slgat_core.training.validation import Step
 
 CHECKPOINTS = 40
 RECORD_BYTES = 190 * 10**6
 REPORT_SECONDS = 0.25
+Report = Callable[[float], None]  # takes the share of the run that is done
 
 
 def perform(
-    spec: RunSpec,
-    dataset: Dataset,
-    folder: Folder | None = None,
-    report: Callable[[float], None] = lambda share_done: None,
+    spec: RunSpec, dataset: Dataset, folder: Folder | None = None, report: Report = lambda share_done: None
 ) -> Result:
-    """With a folder, checkpoints and live metrics are written there. To stop a run, raise in `report`."""
+    """Trains `spec` on `dataset`. With a `folder`, checkpoints and live metrics are written there.
+    To stop the run, raise an exception in `report`."""
     task = dataset.task(spec.graph)
+    machine.require(spec.device, bytes_needed(spec, task))
     with machine.one_thread():
         if not spec.entry.is_network:
             return _fit_baseline(spec, dataset, task)
-        machine.require(spec.device, _bytes_needed(spec, task))
-        return _train_network(spec, dataset, task, folder, report)
+        # Rows of one length, one after another, let the processor foresee where each sparse row ends.
+        order = np.lexsort((np.diff(task.features.indptr), dataset.graph.degrees))
+        recorder = Recorder(spec, dataset, order, folder, report)
+        model = build_model(spec.model, task.features.shape[1], task.class_count, spec, spec.seed)
+        loop.train(model, task.renumbered(order), spec.seed, recorder, spec.device)
+        return recorder.finish()
 
 
 def _fit_baseline(spec: RunSpec, dataset: Dataset, task: Task) -> Result:
-    machine.require(spec.device, baselines.bytes_needed(spec.model, task))
     start = time.perf_counter()
-    probabilities = baselines.fit_baseline(spec.model, task, spec.seed)
-    best = _compact(probabilities.argmax(axis=1), probabilities.max(axis=1))
+    probabilities = fit_baseline(spec.model, task, spec.seed)
+    best = Predictions.compact(probabilities.argmax(axis=1), probabilities.max(axis=1))
     scorer = Scorer(dataset, 0)
     scorer.add(best.classes, best.confidence)
     return Result(scorer.summary(time.perf_counter() - start), scorer.metrics(), best)
 
 
-def _train_network(
-    spec: RunSpec, dataset: Dataset, task: Task, folder: Folder | None, report: Callable[[float], None]
-) -> Result:
-    start = time.perf_counter()
-    model = build_model(spec.model, task.features.shape[1], task.class_count, spec, spec.seed)
-    most_iterations = spec.epochs + spec.iterations
-    scorer = Scorer(dataset, most_iterations)
-    checkpoint_bytes = (
-        sum(weight.nbytes for weight in model.state_dict().values()) + 6 * dataset.graph.node_count
-    )
-    early, late = checkpoint_schedule(spec.epochs, spec.iterations, RECORD_BYTES // checkpoint_bytes)
-    saved: set[int] = set()
-    # Rows of one length, one after another, let the processor foresee where each sparse row ends.
-    order = np.lexsort((np.diff(task.features.indptr), dataset.graph.degrees))
-    places = order.argsort()
+class Recorder:
+    """Scores every iteration of a run, and saves its checkpoints. In training, node k is `order[k]`."""
 
-    def snapshot(step: loop.Step) -> tuple[int, files.Arrays, Predictions]:
-        state = step.model.state_dict() if folder else {}
-        weights = {name: weight.cpu().numpy().copy() for name, weight in state.items()}
-        return step.iteration, weights, _compact(step.prediction[places], step.confidence[places])
+    def __init__(
+        self, spec: RunSpec, dataset: Dataset, order: np.ndarray, folder: Folder | None, report: Report
+    ) -> None:
+        self.spec, self.folder, self.report = spec, folder, report
+        self.positions = order.argsort()
+        self.scorer = Scorer(dataset, spec.epochs + spec.iterations)
+        self.start, self.next_report = time.perf_counter(), 0.0
+        self.pre_training, self.best_accuracy = True, -1.0
+        self.saved: set[int] = set()
 
-    def save(iteration: int, weights: files.Arrays, predictions: Predictions) -> None:
-        if folder and iteration not in saved:
-            folder.save_checkpoint(iteration, weights, predictions)
-            saved.add(iteration)
-
-    best_accuracy, pre_training_end, next_report = -1.0, 0, 0.0
-    for step in loop.train(model, task.renumbered(order), spec.seed, spec.device):
+    def after_step(self, step: Step) -> None:
         losses = step.labelled_loss, step.unlabelled_loss, step.validation_loss
-        scorer.add(step.prediction[places], step.confidence[places], step.pre_training, losses)
-        if step.iteration > 0 and step.validation_accuracy > best_accuracy:
-            best_accuracy, best = step.validation_accuracy, snapshot(step)
-        if step.pre_training:
-            pre_training_end = step.iteration
-        due = step.iteration in early if step.pre_training else step.iteration - pre_training_end in late
-        if due or step.ends_phase:
-            save(*snapshot(step))
-        if time.perf_counter() > next_report:
-            report(step.iteration / most_iterations)
-            if folder:
-                folder.save_progress(scorer.metrics())
-            next_report = time.perf_counter() + REPORT_SECONDS * min(step.iteration / 20, 1)
-    save(*best)
-    return Result(scorer.summary(time.perf_counter() - start), scorer.metrics(), best[2])
+        prediction, confidence = step.prediction[self.positions], step.confidence[self.positions]
+        self.scorer.add(prediction, confidence, self.pre_training, losses)
+        if step.iteration == 0:
+            size = sum(array.nbytes for array in self._weights(step).values()) + 6 * len(prediction)
+            self.due, self.due_later = checkpoint_schedule(self.spec, RECORD_BYTES // size)
+        elif step.validation_accuracy > self.best_accuracy:
+            self.best_accuracy, self.best = step.validation_accuracy, (step, self._weights(step))
+        if step.iteration in self.due:
+            self._save(step, self._weights(step))
+        if time.perf_counter() > self.next_report:
+            self.report(step.iteration / (self.spec.epochs + self.spec.iterations))
+            if self.folder:
+                self.folder.save_progress(self.scorer.metrics())
+            self.next_report = time.perf_counter() + REPORT_SECONDS * min(step.iteration / 20, 1)
+
+    def after_phase(self, last: Step) -> None:
+        self._save(last, self._weights(last))
+        self.pre_training, self.due = False, {last.iteration + done for done in self.due_later}
+
+    def finish(self) -> Result:
+        self._save(*self.best)
+        summary = self.scorer.summary(time.perf_counter() - self.start)
+        return Result(summary, self.scorer.metrics(), self._predictions(self.best[0]))
+
+    def _weights(self, step: Step) -> files.Arrays:
+        state = step.model.state_dict() if self.folder else {}
+        return {name: weight.cpu().numpy().copy() for name, weight in state.items()}
+
+    def _predictions(self, step: Step) -> Predictions:
+        return Predictions.compact(step.prediction[self.positions], step.confidence[self.positions])
+
+    def _save(self, step: Step, weights: files.Arrays) -> None:
+        if self.folder and step.iteration not in self.saved:
+            self.folder.save_checkpoint(step.iteration, weights, self._predictions(step))
+            self.saved.add(step.iteration)
 
 
-def checkpoint_schedule(epochs: int, iterations: int, room: int) -> tuple[set[int], set[int]]:
-    """The stops of each phase, counted from its start, closer together early on, when most happens."""
+def checkpoint_schedule(spec: RunSpec, room: int) -> tuple[set[int], set[int]]:
+    """The iterations to save in each phase, counted from its start, if there is `room` for so many in all.
+    They are closer together early on, when most happens."""
     count = max(min(CHECKPOINTS, room - 3), 2)  # the best and the phases' ends need room too
 
-    def stops(length: int, count: int) -> set[int]:
+    def spaced(length: int, count: int) -> set[int]:
         return set(np.round(length * np.linspace(0, 1, count + 1)[:-1] ** 2).astype(int).tolist())
 
-    return stops(epochs, count // 2 if iterations else count), stops(iterations, count // 2)
-
-
-def _compact(classes: np.ndarray, confidence: np.ndarray) -> Predictions:
-    return Predictions(classes.astype(np.int16), confidence.astype(np.float32))
-
-
-def _bytes_needed(spec: RunSpec, task: Task) -> int:
-    """Activations and their gradients, a few numbers an edge, and four copies of the weights."""
-    nodes, features = task.features.shape
-    heads = spec.heads if "heads" in spec.entry.settings else 1
-    width, edges = spec.hidden * heads + task.class_count, task.adjacency.nnz + nodes
-    numbers = spec.layers * (6 * nodes * width + 10 * edges * heads) + 6 * task.features.nnz
-    return 4 * (numbers + 12 * width * (features + spec.layers * width))
+    return spaced(spec.epochs, count // 2 if spec.iterations else count), spaced(spec.iterations, count // 2)

@@ -81,6 +81,11 @@ class Predictions:
     classes: np.ndarray  # [N]
     confidence: np.ndarray  # [N]
 
+    @classmethod
+    def compact(cls, classes: np.ndarray, confidence: np.ndarray) -> "Predictions":
+        """In the small types that are stored."""
+        return cls(classes.astype(np.int16), confidence.astype(np.float32))
+
 
 @dataclass(frozen=True)
 class Result:
@@ -129,6 +134,7 @@ class Run:
     summary: Summary | None = field(compare=False)  # None until it has finished
     recorded: bool = field(compare=False)  # finished, with checkpoints
     name: str = field(compare=False, default="")
+    graph_title: str = field(compare=False, default="")  # as this visitor has named it
 
     @property
     def title(self) -> str:

@@ -26,6 +26,11 @@ def entry_of(model: str) -> ModelEntry:
     return METHODS[model]
 
 
+def offered_networks() -> dict[str, ModelEntry]:
+    """The networks that can be trained in this process, by name."""
+    return NETWORKS
+
+
 def settings_of(model: str) -> tuple[str, ...]:
     """The fields of `Settings` that a model has. A baseline has none: it keeps its own paper's."""
     return METHODS[model].settings if model in METHODS else ()

@@ -1,1 +1,1 @@
-"""The one loop: pre-train, then self-train."""
+"""Training: pre-train, then self-train. Start reading at `loop.py`."""

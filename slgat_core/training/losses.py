@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
-from slgat_core.data.dataset import Task
 from slgat_core.models.kernels.dense import transpose
 from slgat_core.models.settings import Settings
 
 
-def log_probabilities(logits: Tensor) -> Tensor:  # [N, C] -> [C, N]
+def log_probabilities(logits: Tensor) -> Tensor:
+    """log p [C, N], from logits [N, C]."""
     return transpose(logits).log_softmax(dim=0)
 
 
@@ -19,23 +19,12 @@ def pseudo_labels(log_p: Tensor, settings: Settings) -> Tensor:
     return (log_p / settings.tau).softmax(dim=0)
 
 
-class Losses:
-    def __init__(self, task: Task, device: str = "cpu") -> None:
-        nodes = task.features.shape[0]
-        self._train = torch.as_tensor(task.train_labels * nodes + task.train_nodes, device=device)
-        self._validation = torch.as_tensor(
-            task.validation_labels * nodes + task.validation_nodes, device=device
-        )
-        self._unlabelled_share = torch.full((nodes,), 1 / (nodes - len(task.train_nodes)), device=device)
-        self._unlabelled_share[task.train_nodes] = 0
+def cross_entropy(log_p: Tensor, nodes: Tensor, labels: Tensor) -> Tensor:
+    """The mean of -log p_iy over some `nodes` i, whose classes y are `labels`."""
+    return -log_p[labels, nodes].mean()
 
-    def labelled(self, log_p: Tensor) -> Tensor:
-        """The mean cross-entropy of the training nodes."""
-        return -log_p.view(-1).index_select(0, self._train).mean()
 
-    def unlabelled(self, log_p: Tensor, q: Tensor) -> Tensor:
-        """The mean of -Σ_c q_ic log p_ic over every other node."""
-        return -torch.dot((q * self._unlabelled_share).view(-1), log_p.view(-1))
-
-    def validation(self, log_p: Tensor) -> Tensor:
-        return -log_p.view(-1).index_select(0, self._validation).mean()
+def soft_cross_entropy(log_p: Tensor, q: Tensor, chosen: Tensor) -> Tensor:
+    """The mean of -Σ_c q_ic log p_ic over the nodes i that the mask `chosen` [N] marks."""
+    share = chosen * (1 / int(chosen.sum()))
+    return -torch.dot((q * share).flatten(), log_p.flatten())

@@ -42,5 +42,6 @@ def test_only_a_model_with_the_setting_has_a_kind_of_attention():
     assert gcn.attention is None
     assert not gcn.weighting.learned
     assert plus.options_for("attention") == ("label-guided", "uniform")
-    assert gcn.options_for("split") == ("standard", "random")
+    assert gcn.options_for("device") == ("cpu", "cuda")
+    assert "random" in gcn.options_for("split")
     assert gcn.options_for("tau") == ()

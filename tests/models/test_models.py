@@ -9,7 +9,6 @@ from hypothesis import given
 from scipy import sparse
 from torch.testing import assert_close
 
-from slgat_core.data.dataset import Task
 from slgat_core.data.features import bag_of_words
 from slgat_core.data.graph import Graph, simple_edges
 from slgat_core.models.base import Inputs, build_model
@@ -17,7 +16,7 @@ from slgat_core.models.catalogue import NETWORKS
 from slgat_core.models.kernels.dropout import Dropout
 from slgat_core.models.settings import Attention, Settings
 from slgat_core.runs.spec import RunSpec
-from slgat_core.training.losses import Losses, log_probabilities, pseudo_labels
+from slgat_core.training.losses import cross_entropy, log_probabilities, pseudo_labels, soft_cross_entropy
 from tests.helpers import as_matrix, random_graph, seeds
 
 
@@ -40,11 +39,11 @@ def test_slgat_matches_the_authors_figures():
         weight.data = torch.tensor(case["weights"][name])
 
     trace = model(inputs)
-    nodes, labels = np.array(case["train_nodes"]), np.array(case["train_labels"])
-    losses = Losses(Task("", graph.adjacency, features, 3, nodes, labels, nodes, labels))
+    nodes, labels = torch.tensor(case["train_nodes"]), torch.tensor(case["train_labels"])
     log_p = log_probabilities(trace.logits)
     q = pseudo_labels(log_p.detach(), Settings(tau=case["tau"]))
-    labelled, unlabelled = losses.labelled(log_p), losses.unlabelled(log_p, q)
+    labelled = cross_entropy(log_p, nodes, labels)
+    unlabelled = soft_cross_entropy(log_p, q, ~torch.isin(torch.arange(7), nodes))
     (labelled + unlabelled).backward()
     ours = {
         "z": trace.convolutions[-1].output,

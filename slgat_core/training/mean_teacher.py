@@ -1,55 +1,34 @@
-"""Who makes the predictions and the pseudo-labels that a model trains on."""
+"""SLGAT+'s teacher, which is this project's and not the paper's."""
 
 import copy
 import math
-import random
 
 import numpy as np
 from torch import Tensor
 
 from slgat_core.data.dataset import Task
-from slgat_core.models.base import Inputs, Model
+from slgat_core.models.base import Inputs
 from slgat_core.models.kernels.dropout import Dropout
 from slgat_core.models.slgat_plus import SLGATPlus
 from slgat_core.training.losses import log_probabilities, pseudo_labels
+from slgat_core.training.teacher import Teacher
 
-RAMP = 100  # iterations over which an averaged teacher's pseudo-labels are let in
-REFRESH = 5  # iterations for which its predictions, attention and pseudo-labels stand
-
-
-class Itself:
-    """The paper's teacher: the model as it stands, without dropout, heeded at the toss of a coin."""
-
-    def __init__(self, student: Model, inputs: Inputs, seed: int) -> None:
-        self.student = self.model = student
-        self.inputs = inputs
-        self.coin = random.Random(seed)
-
-    def predict(self, iteration: int) -> Tensor:
-        """log p of `self.model`, [C, N], after the student has taken so many steps."""
-        self.log_p = log_probabilities(self.model(self.inputs).logits)
-        return self.log_p
-
-    def pseudo_labels(self) -> Tensor:
-        return pseudo_labels(self.log_p, self.model.settings)
-
-    def trust(self, done: int) -> float:
-        """The factor on λ after `done` iterations of self-training. Here it is the paper's b."""
-        return self.coin.random() < 0.5
-
-    def student_logits(self, drop: Dropout) -> Tensor:
-        return self.student(self.inputs, drop).logits
+RAMP = 100  # iterations over which the weight of the pseudo-labels rises from 0 to λ
+REFRESH = 5  # iterations for which the predictions, attention and pseudo-labels are kept
 
 
-class Average:
-    """SLGAT+'s teacher: a moving average of the student's weights. It also sets the student's attention.
+class MeanTeacher(Teacher):
+    """A moving average of the student's weights. It also sets the student's attention.
 
     Validation labels steer it in two ways: they choose the depth, and they hold back worse pseudo-labels.
     """
 
+    student: SLGATPlus
+    model: SLGATPlus
+
     def __init__(self, student: SLGATPlus, inputs: Inputs, task: Task) -> None:
-        self.student, self.model = student, copy.deepcopy(student)
-        self.inputs, self.task, self.settings = inputs, task, student.settings
+        super().__init__(student, inputs, task)
+        self.model, self.settings = copy.deepcopy(student), student.settings
         self.recent = np.zeros(self.settings.depth + 1)  # a moving average of each depth's accuracy
         self.best = 0.0
 
@@ -71,7 +50,8 @@ class Average:
     def pseudo_labels(self) -> Tensor:
         return self.q
 
-    def trust(self, done: int) -> float:
+    def trust(self, heads: bool, done: int) -> float:
+        """It uses no coin: its pseudo-labels count in every step, more and more."""
         return min(1, (done + 1) / RAMP)
 
     def student_logits(self, drop: Dropout) -> Tensor:
@@ -94,7 +74,3 @@ class Average:
     def _one_error_below(self, accuracy: float) -> float:
         """A validation accuracy, less its standard error."""
         return accuracy - math.sqrt(accuracy * (1 - accuracy) / len(self.task.validation_nodes))
-
-
-def teacher_of(model: Model, inputs: Inputs, task: Task, seed: int) -> Itself | Average:
-    return Average(model, inputs, task) if isinstance(model, SLGATPlus) else Itself(model, inputs, seed)

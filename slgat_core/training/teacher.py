@@ -1,0 +1,33 @@
+"""The teacher makes the predictions and the pseudo-labels. In the paper, it is the model itself."""
+
+from torch import Tensor
+
+from slgat_core.data.dataset import Task
+from slgat_core.models.base import Inputs, Model
+from slgat_core.models.kernels.dropout import Dropout
+from slgat_core.training.losses import log_probabilities, pseudo_labels
+
+
+class Teacher:
+    """The paper's teacher: the model as it stands, without dropout."""
+
+    def __init__(self, student: Model, inputs: Inputs, task: Task) -> None:
+        self.student, self.inputs, self.task = student, inputs, task
+        self.model = student  # the one that is validated and saved
+
+    def predict(self, iteration: int) -> Tensor:
+        """log p [C, N] of `self.model`, after the student has taken `iteration` steps."""
+        self.log_p = log_probabilities(self.model.logits(self.inputs))
+        return self.log_p
+
+    def pseudo_labels(self) -> Tensor:
+        """q [C, N], from the latest prediction."""
+        return pseudo_labels(self.log_p, self.model.settings)
+
+    def trust(self, heads: bool, done: int) -> float:
+        """The factor b on the unlabelled loss, after `done` iterations of self-training: 1 on heads."""
+        return float(heads)
+
+    def student_logits(self, drop: Dropout) -> Tensor:
+        """The logits [N, C] that the student is trained on."""
+        return self.student.logits(self.inputs, drop)
