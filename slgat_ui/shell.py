@@ -11,9 +11,9 @@ from streamlit import config
 from slgat_core.errors import DamagedFileError, LabError
 from slgat_core.experiments.lessons import FIRST_LESSON
 from slgat_core.files import DiskFullError
-from slgat_core.jobs.pool import Workers, cores
 from slgat_core.runs.store import Store
-from slgat_ui import url_state, visitor, waiting, warm_up, widgets
+from slgat_core.runs.workers import Workers, cores
+from slgat_ui import actions, address, url_state, visitor, waiting, warm_up, widgets
 from slgat_ui.text import STYLE, plain
 
 MOST_TRAINERS = 4
@@ -34,25 +34,38 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 @warm_up.undisturbed()
 def show(pages: Sequence[st.Page]) -> None:
+    """Draws the navigation over `pages`, and the open one."""
     page = st.navigation(pages, position="top")
     st.set_page_config(f"{page.title} · SLGAT Lab", ":material/hub:", "wide", initial_sidebar_state=280)
     st.html(STYLE)
     widgets.watch_width()
     try:
-        if "place" not in st.session_state:
-            _welcome(visitor.store())
-        # The job list belongs at the foot of the sidebar, and is drawn first since a page may stop early.
-        with st.sidebar.container(key="jobs"):
-            waiting.job_list()
-        with st.container():  # always there, so that a message does not make the page draw anew
-            _find_place()
-            widgets.show_refusal()
-        page.run()
+        actions.uninterrupted(lambda: _update(page))
+        with actions.drawing_the_page():
+            # The job list belongs at the foot of the sidebar, and is drawn first since a page may stop early.
+            with st.sidebar.container(key="jobs"):
+                waiting.job_list()
+            with st.container():  # always there, so that a message does not make the page draw anew
+                url_state.show_warning()
+                if refusal := actions.take_refusal():
+                    st.error(plain(refusal))
+            with waiting.until_ready():
+                page.run()
     except DamagedFileError as error:
         _offer_repair(error)
     except LabError as error:
         st.error(plain(str(error)))
-        st.button("Go back to the latest run", on_click=url_state.forget)
+        widgets.button("Go back to the latest run", url_state.forget)
+
+
+def _update(page: st.Page) -> None:
+    """Brings the state up to date with what the person has done."""
+    if "welcomed" not in st.session_state:
+        st.session_state["welcomed"] = True
+        _welcome(visitor.store())
+    address.catch_up(page.url_path)
+    actions.carry_out()
+    url_state.synchronise()
 
 
 def _welcome(store: Store) -> None:
@@ -63,18 +76,9 @@ def _welcome(store: Store) -> None:
                 store.submit(spec)
 
 
-def _find_place() -> None:
-    try:
-        url_state.current()
-        url_state.show_refused_link()
-    except LabError as error:  # the latest run's graph cannot be read, which must not close every page
-        st.warning(plain(f"Your latest run cannot be opened. {error}"))
-        st.session_state["place"] = url_state.UrlState(FIRST_LESSON[0])
-
-
 def _offer_repair(error: DamagedFileError) -> None:
     st.error(plain(f"{error} Other runs are not affected."))
-    store, here = visitor.store(), st.session_state["place"]
+    store, here = visitor.store(), url_state.current()
     try:
         runs = [store.get(here.run or ""), store.find(here.spec), *store.beside(here.spec)]
     except DamagedFileError:

@@ -1,15 +1,19 @@
-"""Charts, tabs, questions and controls, as every page uses them."""
+"""Views, questions, controls and buttons, as every page uses them."""
 
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
 from typing import Any
 
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from slgat_core.errors import LabError
-from slgat_core.views.view import View
-from slgat_ui import warm_up
+from slgat_core.views.view import Answer, Question, View
+from slgat_ui import actions, drawings
+from slgat_ui.actions import attempt as attempt
 from slgat_ui.text import finding, plain
 
 PHONE_WIDTH = 640  # in pixels; below it, Streamlit stacks its columns too
@@ -28,13 +32,17 @@ _width_reporter = st.components.v2.component(
 def show(view: View, key: str, on_pick: Callable[..., None] | None = None, lasso: bool = False) -> None:
     """Draws a view: its figure, then its finding, warnings and notes.
 
-    `key` names the figure on this page. `on_pick` is called when a person clicks the figure, and `lasso`
-    lets them circle several points of a Plotly figure. See `chart` and `drawings` for what it is given.
+    Args:
+        view: What to draw.
+        key: Tells the figure from the page's others, and names its downloaded picture.
+        on_pick: Called when a person clicks the figure. For a Plotly figure it gets a list of the points'
+            `customdata`; for a drawing, the name and the value of its `data-pick`.
+        lasso: Whether several points of a Plotly figure can be circled.
     """
     if isinstance(view.figure, Figure):
         chart(view.figure, key, on_pick, lasso)
     elif view.figure is not None:
-        st.html(view.figure.html)
+        drawings.show(view.figure, key, on_pick and (lambda *pick: _later(on_pick, *pick)))
     if view.finding:
         finding(view.finding)
     for warning in view.warnings:
@@ -43,38 +51,24 @@ def show(view: View, key: str, on_pick: Callable[..., None] | None = None, lasso
         st.caption(plain(note))
 
 
-def is_narrow() -> bool:
-    """Whether the browser is as narrow as a phone."""
-    return bool(st.session_state.get("narrow"))
-
-
-def watch_width() -> None:
-    """Asks the browser to report when `is_narrow` is wrong, so a wide screen never causes a rerun."""
-    _width_reporter(
-        key="width",
-        data={"narrow": is_narrow(), "phoneWidth": PHONE_WIDTH},
-        on_narrow_change=lambda: st.session_state.update(narrow=st.session_state["width"]["narrow"]),
-    )
-
-
 def chart(
     figure: Figure, key: str, on_pick: Callable[[list[Any]], None] | None = None, lasso: bool = False
 ) -> None:
-    """`on_pick` gets the clicked or lassoed points' `customdata`. Keep such charts out of timed fragments."""
+    """Draws a Plotly figure; see `show`. A redraw clears its selection, so keep it out of timed fragments."""
 
-    def picked() -> None:
-        data = [
-            point["customdata"] for point in st.session_state[key].selection.points if "customdata" in point
-        ]
-        if data and on_pick:
-            attempt(on_pick, [item[0] if isinstance(item, list) else item for item in data])
+    def picked() -> list[Any]:
+        points = st.session_state[key].selection.points if key in st.session_state else []
+        data = [point["customdata"] for point in points if "customdata" in point]
+        return [item[0] if isinstance(item, list) else item for item in data]
 
     picture = {"format": st.session_state.get("picture format", "SVG").lower(), "filename": key, "scale": 2}
     st.plotly_chart(
         figure,
         key=key,
         theme=None,
-        on_select=picked if on_pick else "ignore",
+        on_select=actions.callback(lambda: on_pick(picked()), lambda: bool(picked()))
+        if on_pick
+        else "ignore",
         selection_mode=("points", "lasso") if lasso else "points",
         config={
             "displaylogo": False,
@@ -84,47 +78,88 @@ def chart(
     )
 
 
+def is_narrow() -> bool:
+    """Whether the browser is as narrow as a phone."""
+    return bool(st.session_state.get("narrow"))
+
+
+def watch_width() -> None:
+    """Asks the browser to report when `is_narrow` is wrong, so a wide screen never causes a rerun."""
+    reported = st.session_state.get("width", {}).get("narrow")
+    if reported is not None:
+        st.session_state["narrow"] = reported
+    data = {"narrow": is_narrow(), "phoneWidth": PHONE_WIDTH}
+    _width_reporter(key="width", data=data, on_narrow_change=lambda: None)
+
+
+@dataclass
+class _Shown:
+    """One copy of a control in the browser."""
+
+    copy: int
+    first_value: Any
+    value: Any  # the last that the browser reported
+    options: list[tuple[Any, str]]
+
+
 def control(
     widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], None], /, **options: Any
 ) -> None:
-    """A widget that shows `value`, whoever last set it, and calls `change` when a person moves it.
-    As in Streamlit, `index=None` or `value=None` lets it be emptied."""
-    key = options.pop("key", label)
-    # The browser hears of a write to the state only once, and a widget that loads late misses it. So `value`
-    # is also the widget's default. One that can be emptied has no default, and is written to every time.
+    """A widget that shows `value`, and calls `change` only when a person moves it.
+
+    The browser sends every widget's value with every request, and does not say who set it. If the server set
+    a widget's value, the old one would come back late and look like a person's move. So the server never
+    does: it replaces the widget by a new copy, and whatever differs within one copy was done by a person.
+
+    Args:
+        widget: Such as `st.slider`.
+        label: Its label, and its key unless `key` is given.
+        value: What it shows.
+        change: Gets the new value, before the page is drawn again. It may refuse with a `LabError`.
+        **options: For the widget. As in Streamlit, `index=None` or `value=None` lets it be emptied.
+    """
+    name = options.pop("key", label)
     takes = inspect.signature(widget).parameters
-    default = next(name for name in ("index", "default", "value") if name in takes)
-    if default in options or st.session_state.get(key, value) != value:
+    default = next(word for word in ("index", "default", "value") if word in takes)
+    can_be_emptied = default in options
+    titles = _distinct_titles(options.get("options", ()), options.get("format_func", str))
+    if titles:
+        options["format_func"] = dict(titles).__getitem__
+
+    copies = st.session_state.setdefault("controls", {})
+    shown = copies.get(name)
+    if (
+        shown is None
+        or not _is_same(shown.value, value)
+        or titles[: len(shown.options)] != shown.options
+        or (can_be_emptied and not _is_same(shown.first_value, value))
+    ):
+        shown = copies[name] = _Shown(shown.copy + 1 if shown else 0, value, value, titles)
+    shown.options = titles
+    key = f"{name} copy {shown.copy}" if shown.copy else name
+
+    if can_be_emptied:  # it has no default, so it is sent its first value again and again
         st.session_state[key] = value
-    if default == "index":
-        options.setdefault(default, options["options"].index(value) if value in options["options"] else None)
+    elif default == "index":
+        options[default] = next((k for k, (option, _) in enumerate(titles) if option == value), None)
     else:
-        options.setdefault(default, value)
+        options[default] = value
 
-    def changed() -> None:
-        # While a fragment polls, Streamlit may also report a widget that has just left the page.
-        if st.session_state[key] != value:
-            attempt(change, st.session_state[key])
+    def was_moved() -> bool:
+        known = [shown.value, shown.first_value] if can_be_emptied else [shown.value]
+        return st.session_state.get(key, shown.value) not in known
 
-    widget(label, key=key, on_change=changed, **options)
+    def move() -> None:
+        shown.value = st.session_state[key]
+        change(shown.value)
+
+    widget(label, key=key, on_change=actions.callback(move, was_moved), **options)
 
 
 def button(label: str, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
-    st.button(label, on_click=attempt, args=(action, *arguments), **options)
-
-
-@warm_up.undisturbed()
-def attempt(action: Callable[..., object], *arguments: Any) -> None:
-    """In a callback, a refusal is kept for `show_refusal`, at the top of the page."""
-    try:
-        action(*arguments)
-    except LabError as error:
-        st.session_state["refusal"] = str(error)
-
-
-def show_refusal() -> None:
-    if refusal := st.session_state.pop("refusal", None):
-        st.error(plain(refusal))
+    """A button that calls `action` with `arguments`. If its `label` can change, give it a `key`."""
+    press = actions.press_callback(options.get("key", label), partial(action, *arguments))
+    st.button(label, on_click=press, **options)
 
 
 def linked(
@@ -160,25 +195,52 @@ def pick_layer(count: int) -> int:
     return int(linked(st.selectbox, "Layer", "layer", titles, label_visibility="collapsed", width=120)) - 1
 
 
+def question(asked: Any, key: Any = "", answer: Any = None, about: str = "") -> None:
+    """Predict, then reveal. When `key` (a run's id, say) changes, the question is asked anew."""
+    if not isinstance(asked, Question):
+        asked, key = Question(asked, key, lambda: Answer(*answer())), about
+    title = f"**Predict, then reveal:** {plain(asked.prompt)}"
+    with st.expander(title, icon=":material/psychology_alt:", key=f"asking {asked.prompt}"):
+        _guess(asked, key)
+
+
 @st.fragment
-def question(
-    prompt: str, options: Sequence[str], answer: Callable[[], tuple[int, str]], about: str = ""
-) -> None:
-    """Predict, then reveal. `answer` computes the right option's place, and why, from the page's run.
-    When `about` (a run's id, say) changes, the question is asked anew."""
-    title = f"**Predict, then reveal:** {plain(prompt)}"
-    with st.expander(title, icon=":material/psychology_alt:", key=f"asking {prompt}"):
-        guess = st.radio(
-            "Your prediction",
-            range(len(options)),
-            index=None,
-            format_func=lambda k: plain(options[k]),
-            horizontal=True,
-            key=f"question {prompt} {about}",
-            label_visibility="collapsed",
-        )
-        if guess is not None:
-            right, why = answer()
-            finding(
-                f"{'✓ Yes.' if guess == right else f'✗ Not here. The answer is “{options[right]}”.'} {why}"
-            )
+def _guess(asked: Question, key: str) -> None:
+    from slgat_ui import waiting  # it imports this module
+
+    guess = st.radio(
+        "Your prediction",
+        range(len(asked.options)),
+        index=None,
+        format_func=lambda k: plain(asked.options[k]),
+        horizontal=True,
+        key=f"question {asked.prompt} {key}",
+        label_visibility="collapsed",
+    )
+    if guess is not None:
+        with waiting.until_ready():
+            right, why = asked.answer()
+            verdict = "✓ Yes." if guess == right else f"✗ Not here. The answer is “{asked.options[right]}”."
+            finding(f"{verdict} {why}")
+
+
+def _later(action: Callable[..., None], *arguments: Any) -> None:
+    actions.callback(partial(action, *arguments))()
+
+
+def _distinct_titles(options: Sequence[Any], title_of: Callable[[Any], str]) -> list[tuple[Any, str]]:
+    """The browser names the chosen option by its title, so a title that repeats gets a number."""
+    titles: dict[str, Any] = {}
+    for option in options:
+        title = first = str(title_of(option))
+        for number in count(2):
+            if title not in titles:
+                break
+            title = f"{first} ({number})"
+        titles[title] = option
+    return [(option, title) for title, option in titles.items()]
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    """A slider's 0.15000000000000002 comes back from the URL as 0.15."""
+    return math.isclose(one, other) if isinstance(one, float) and isinstance(other, float) else one == other

@@ -4,10 +4,11 @@ import pytest
 
 from slgat_core.analysis import finder
 from slgat_core.analysis.nodes import words_of
-from slgat_core.experiments.lessons import PRESETS
+from slgat_core.experiments.lessons import PRESETS, ablations
 from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
+from tests.controls import control
 from tests.driver import charts, findings, in_url, open_page, press, settled, words, work_off
 from tests.helpers import SHORT, trained
 
@@ -77,7 +78,7 @@ def test_a_link_to_a_benchmark_graph_starts_no_download_and_offline_says_where_f
     press(app, "Get PubMed")
     work_off("train")
     assert str(home / "downloads" / "PubMed" / "raw") in words(settled(app))
-    app.selectbox(key="Graph").select("karate")
+    control(app.selectbox, "Graph").select("karate")
     assert any(button.label == "Train SLGAT, GCN and GAT" for button in settled(app).button)
 
 
@@ -91,9 +92,9 @@ def test_nonsense_in_a_link_is_said_and_the_page_still_draws(run, query):
     assert charts(app)
 
 
-def test_the_place_holds_across_pages_and_is_in_the_url(run):
+def test_the_run_iteration_and_node_hold_across_pages_and_are_in_the_url(run):
     app = open_page("attention", run.spec)
-    app.text_input(key="node search").set_value("officer")
+    control(app.text_input, "node search").set_value("officer")
     settled(app).select_slider[0].set_value(12)
     settled(app).switch_page("pages/pseudo_labels.py").query_params.clear()
     assert [in_url(settled(app), name) for name in ("graph", "epochs", "node", "at")] == [
@@ -133,13 +134,13 @@ def test_pca_is_labelled_as_pca_until_umap_is_ready(run):
 
 def test_settings_reach_the_run_and_a_bad_one_is_refused():
     app = open_page("train", graph="karate")
-    app.number_input(key="setting seed").set_value(-1)
+    control(app.number_input, "setting seed").set_value(-1)
     assert "seed" in settled(app).error[0].value
-    app.number_input(key="setting seed").set_value(4)
+    control(app.number_input, "setting seed").set_value(4)
     press(settled(app), "Train the ablations")
     specs = [queued.spec for queued in Store().runs()]
     assert {spec.seed for spec in specs} == {4}
-    assert len({(spec.attention, spec.self_training) for spec in specs}) == 6
+    assert len({(spec.attention, spec.self_training) for spec in specs}) == len(ablations(specs[0]))
 
 
 @pytest.mark.parametrize("model", NETWORKS)
@@ -147,15 +148,15 @@ def test_the_folded_settings_reach_the_link(model):
     app = open_page("train", graph="karate", model=model)
     for name, value in (("tau", 0.25), ("labels_per_class", 3)):
         app.session_state["settings"] = True  # the popover is open
-        settled(app).number_input(key=f"setting {name}").set_value(value)
+        control(settled(app).number_input, f"setting {name}").set_value(value)
         assert in_url(settled(app), name) == str(value)
 
 
 def test_a_setting_that_the_data_refuses_leaves_the_page_as_it_was():
     app = open_page("data", graph="pencil", view="break-it")
-    app.slider(key="Noise edges").set_value(3.0)
+    control(app.slider, "Noise edges").set_value(3.0)
     assert "no room" in words(settled(app))
-    assert app.slider(key="Noise edges").value == 0
+    assert control(app.slider, "Noise edges").value == 0
 
 
 def test_best_leads_back_from_the_scrubber(run):
@@ -179,7 +180,7 @@ def test_a_job_can_be_cancelled_and_a_failed_one_shows_its_cause(monkeypatch):
 def test_a_preset_is_one_click_and_sliders_change_the_graph():
     app = press(open_page("data", view="break-it"), "Self-training collapses")
     assert {queued.spec for queued in Store().runs()} == set(PRESETS["self-training-collapses"].specs)
-    app.slider(key="Homophily").set_value(1.0)
+    control(app.slider, "Homophily").set_value(1.0)
     assert "100% stay within a class" in words(settled(app))
     assert in_url(app, "homophily") == "1"
 

@@ -1,0 +1,107 @@
+"""Controls whose value is kept in the URL, so that a reload or a shared link shows the same view.
+
+Each takes the Streamlit `widget` to draw, its `label`, and the `name` that it has in the URL, and returns the
+value. Other keywords go to the widget. A value that a link gets wrong is replaced by the default.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+import streamlit as st
+
+from slgat_ui import address, url_state
+from slgat_ui.widgets import control
+
+Widget = Callable[..., Any]
+Number = TypeVar("Number", int, float)
+
+
+def get(name: str, default: str = "") -> str:
+    """The text that the URL has under `name`, or else `default`."""
+    if url_state.is_own_name(name):
+        raise ValueError(f"In the URL, {name!r} belongs to url_state. Give this choice another name.")
+    return st.query_params.get(name, default)
+
+
+def put(values: Mapping[str, object]) -> None:
+    """For an action, such as a click on a picture: writes `values` into the URL. None takes a name out."""
+    query = st.query_params.to_dict() | values
+    address.write({name: str(value) for name, value in query.items() if value is not None})
+
+
+def choice(
+    widget: Widget, label: str, name: str, titles: Mapping[str, str], default: str = "", **options: Any
+) -> str:
+    """One of `titles`, which maps what a link says to what a person reads. By default, the first."""
+    chosen = next(value for value in (get(name), default, *titles) if value in titles)
+    control(
+        widget,
+        label,
+        chosen,
+        lambda new: put({name: new or chosen}),
+        **{"key": f"link {name}", "options": list(titles), "format_func": titles.__getitem__, **options},
+    )
+    return chosen
+
+
+def choices(
+    widget: Widget, label: str, name: str, titles: Mapping[str, str], default: Sequence[str], **options: Any
+) -> list[str]:
+    """Several of `titles`, in the order in which they were chosen."""
+    asked = dict.fromkeys(map(unquote, get(name).split(",")))
+    chosen = [value for value in asked if value in titles]
+    if not chosen and get(name, "unset"):
+        chosen = list(default)
+    chosen = chosen[: options.get("max_selections")]
+    control(
+        widget,
+        label,
+        chosen,
+        lambda new: put({name: ",".join(item.replace("%", "%25").replace(",", "%2C") for item in new)}),
+        **{"key": f"link {name}", "options": list(titles), "format_func": titles.__getitem__, **options},
+    )
+    return chosen
+
+
+def number(
+    widget: Widget, label: str, name: str, default: Number, lowest: Number, highest: Number, **options: Any
+) -> Number:
+    """A number from `lowest` to `highest`, of the same type as `default`."""
+    asked = get(name)
+    try:
+        value = type(default)(asked)
+    except ValueError:
+        value = default
+    value = value if lowest <= value <= highest else default
+    control(
+        widget,
+        label,
+        value,
+        lambda new: put({name: f"{new:.10g}"}),
+        **{"key": f"link {name}", "min_value": lowest, "max_value": highest, **options},
+    )
+    return value
+
+
+def switch(widget: Widget, label: str, name: str, default: bool = False, **options: Any) -> bool:
+    """On or off."""
+    is_on = {"on": True, "off": False}.get(get(name), default)
+    control(
+        widget, label, is_on, lambda new: put({name: "on" if new else "off"}), key=f"link {name}", **options
+    )
+    return is_on
+
+
+def tabs(titles: Mapping[str, str]) -> str:
+    """A page's tabs, under `view`. Returns the open one, so that only it is computed."""
+    return choice(st.segmented_control, "View", "view", titles, required=True, label_visibility="collapsed")
+
+
+def layer(count: int, default: int = 1) -> int:
+    """One of `count` layers, counted from 1."""
+    if count < 2:
+        return 1
+    titles = {str(k): f"Layer {k}" for k in range(1, count + 1)}
+    look = {"label_visibility": "collapsed", "width": 120}
+    return int(choice(st.selectbox, "Layer", "layer", titles, str(default), **look))
