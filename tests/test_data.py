@@ -95,6 +95,15 @@ def test_noise_adds_exactly_so_many_edges_and_keeps_the_real_ones(seed, ratio):
     assert set(map(tuple, graph.edges)) <= set(map(tuple, noisy.edges))
 
 
+def test_a_noisy_copy_is_stored_without_its_features(tmp_path):
+    graph = catalogue.load_graph("digits")
+    noisy, clean_path = damage.with_noise_edges(graph, 1, 0), tmp_path / f"{graph.fingerprint}.npz"
+    graph.save(clean_path)
+    noisy.save(tmp_path / "noisy.npz", base=graph)
+    assert (tmp_path / "noisy.npz").stat().st_size < clean_path.stat().st_size / 4
+    assert Graph.load(tmp_path / "noisy.npz").fingerprint == noisy.fingerprint
+
+
 def test_wrong_labels_reach_training_only():
     clean, wrong = dataset("attention-lesson"), dataset("attention-lesson", wrong_labels=0.25)
     assert (wrong.task().train_labels != clean.task().train_labels).sum() == 20

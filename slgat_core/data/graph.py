@@ -112,12 +112,22 @@ class Graph:
             arrays["published"] = np.array([split.masks(self.node_count) for split in self.published_splits])
         return arrays
 
-    def save(self, path: Path) -> None:
-        files.write_arrays(path, self._arrays())
+    def save(self, path: Path, base: "Graph | None" = None) -> None:
+        """Writes the graph to `path`. If it has the features and images of a `base` graph, they are not
+        written again: `base` must be stored in the same folder, with its fingerprint as its name."""
+        arrays = self._arrays()
+        if base is not None:
+            arrays = {name: array for name, array in arrays.items() if not name.startswith(_FROM_BASE)}
+            arrays["base"] = files.json_to_array(base.fingerprint)
+        files.write_arrays(path, arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Graph":
+        """The graph that `save` wrote to `path`."""
         stored = files.read_arrays(path)
+        if "base" in stored:
+            base = files.read_arrays(path.with_stem(files.array_to_json(stored["base"])))
+            stored |= {name: array for name, array in base.items() if name.startswith(_FROM_BASE)}
         text = files.array_to_json(stored["text"])
         parts = stored["feature_values"], stored["feature_columns"], stored["feature_rows"]
         return cls(
@@ -133,6 +143,7 @@ class Graph:
         )
 
 
+_FROM_BASE = ("feature_", "images")  # how the names of those arrays begin
 _TEXT_FIELDS = ("title", "class_names", "ids", "names", "feature_names", "labels_per_class", "notes", "owner")
 
 
