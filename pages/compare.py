@@ -1,7 +1,7 @@
 import streamlit as st
 
 from slgat_core.analysis.disagreement import disagreement
-from slgat_core.experiments.ablation import PLACES, STEADINESS, Ablation, SoftOrHard
+from slgat_core.experiments.ablation import HARD_LABELS, STEADINESS, Ablation, SoftOrHard
 from slgat_core.experiments.claims import claims_table
 from slgat_core.experiments.comparison import Comparison
 from slgat_core.experiments.experiment import Experiment
@@ -119,7 +119,7 @@ elif view == "ablation":
 elif view == "soft-hard":
     experiment = SoftOrHard(chosen.design())
     results = show(experiment, "SLGAT with one-hot labels in place of soft ones.")
-    st.caption(f"Hard labels are one-hot. {PLACES} {STEADINESS}")
+    st.caption(f"{HARD_LABELS} {STEADINESS}")
     numbers(experiment, results)
 
 elif view == "sweep":

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from slgat_core.analysis.measures import RECALL
 from slgat_core.analysis.statistics import difference, verdict
-from slgat_core.api.graphs import graph_name
+from slgat_core.api.graphs import READING_OPTIONS, graph_name
+from slgat_core.data.dataset import load_graph_of
 from slgat_core.errors import InputError
 from slgat_core.experiments.ablation import Ablation, SoftOrHard
 from slgat_core.experiments.comparison import Comparison, default_models
 from slgat_core.experiments.design import Arm, Design, plan
-from slgat_core.experiments.experiment import Experiment, Table
-from slgat_core.experiments.results import LAST, VALIDATION, Results, collect
+from slgat_core.experiments.experiment import Experiment, ResultTable, measure_named
+from slgat_core.experiments.results import LAST, Results, collect, on_validation
 from slgat_core.experiments.sweep import Sweep
 from slgat_core.exports.results import as_markdown
 from slgat_core.jobs.batch import train_all
+from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 
 if TYPE_CHECKING:
@@ -29,7 +32,7 @@ class Report:
     results: Results
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ResultTable]:
         return self.experiment.tables(self.results)
 
     def figure(self) -> "Figure":
@@ -50,7 +53,13 @@ class Report:
 
     def _item(self, arm: Arm, first: Arm) -> dict[str, Any]:
         outcome, measure = self.results[arm], self.experiment.measure
-        mean, validation, last = (outcome.estimate(each) for each in (measure, VALIDATION, LAST))
+        mean, part = outcome.estimate(measure), "val" if measure == on_validation(measure) else "test"
+        classes = [name for run in list(outcome.runs.values())[:1] for name in run.dataset.graph.class_names]
+
+        def mean_of(other_measure: str) -> float | None:
+            estimate = outcome.estimate(other_measure)
+            return estimate.mean if estimate else None
+
         gap = difference(outcome.scores(measure), self.results[first].scores(measure))
         against_first = {
             "mean": gap and gap.mean,
@@ -64,8 +73,11 @@ class Report:
             "std": mean and mean.std,
             "interval": mean and mean.interval,
             "measure": measure,
-            "val_mean": validation and validation.mean,
-            "final_test_mean": last.mean if last and measure != VALIDATION else None,  # never to choose by
+            "val_mean": mean_of(on_validation(measure)),
+            "final_test_mean": mean_of(LAST) if part == "test" else None,  # settings are not chosen on test
+            "macro_f1": mean_of(f"{part}_macro_f1"),
+            "auc": mean_of(f"{part}_auc"),
+            "recall": {name: mean_of(f"{part}_{RECALL}{name}") for name in classes},
             "against_first": None if arm == first else against_first,
             "run_ids": [run.id for run in outcome.runs.values()],
             "failures": [{**repeat._asdict(), "cause": cause} for repeat, cause in outcome.failures.items()],
@@ -81,24 +93,40 @@ def compare(
     graph: Any,
     models: str | Sequence[str] | None = None,
     *,
-    seeds: int = 10,
+    seeds: int | None = None,
     splits: int | None = None,
     first_seed: int = 0,
     sweep: str | None = None,
     values: Sequence[Any] | None = None,
     ablation: bool = False,
     soft_hard: bool = False,
+    measure: str = "accuracy",
     label: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
 ) -> Report:
-    """As `slgat compare`. `graph` is anything that `load` takes; runs that the store has are not repeated."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    design = Design(graph_name(graph, label), seeds, splits, first_seed, given)
+    """Trains models over the same splits and seeds, as `slgat compare` does. Stored runs are not repeated.
+
+    Args:
+        graph: anything that `load` takes. `label` names its class column.
+        models: names, or variants such as "slgat:tau=0.5". The first is set against each of the others.
+        seeds, first_seed: how many seeds on each split, and the first. By default ten, or one on each
+            published split.
+        splits: how many splits. They are random, unless the graph came with several of its own.
+        sweep, values: a setting to vary, and its values.
+        ablation, soft_hard: run one of these two experiments on SLGAT.
+        measure: "accuracy", "macro-f1", "auc" or "recall:CLASS".
+        workers, scheduler: how many local processes train, or the address of a Dask cluster.
+        settings: any keyword of `load`, and any setting of `train`, which goes to the models that use it.
+    """
+    store, given = Store(), {name: value for name, value in settings.items() if value is not None}
+    reading = {name: given.pop(name) for name in READING_OPTIONS if name in given}
+    if not isinstance(given.get("nodes"), int | None):  # a table of nodes, not a generated graph's size
+        reading["nodes"] = given.pop("nodes")
+    design = Design.of(store, graph_name(graph, label, **reading), seeds, splits, first_seed, given)
     models = models.split(",") if isinstance(models, str) else models
-    experiment = experiment_of(design, models, sweep, values, ablation, soft_hard)
-    store = Store()
+    experiment = experiment_of(design, models, sweep, values, ablation, soft_hard, measure)
     failures = train_all(store, plan(experiment.arms), workers, scheduler)
     return Report(experiment, collect(store, experiment.arms, failures))
 
@@ -110,14 +138,21 @@ def experiment_of(
     values: Sequence[Any] | None,
     ablation: bool,
     soft_hard: bool,
+    measure: str,
 ) -> Experiment:
+    """The experiment over `design` that the other arguments, which are those of `compare`, ask for."""
     if (sweep is not None) + ablation + soft_hard > 1:
         raise InputError("Ask for one of a sweep, the ablation and soft against hard at a time.")
     if values is not None and sweep is None:
         raise InputError("Values need a setting to sweep.")
+    if (ablation or soft_hard) and models is not None and list(models) != ["slgat"]:
+        raise InputError("This experiment varies SLGAT alone, so it takes no models.")
+    measure = measure_named(measure, load_graph_of(RunSpec.of(design.graph)))
     if ablation or soft_hard:
-        if models is not None and list(models) != ["slgat"]:
-            raise InputError("This experiment varies SLGAT alone, so it takes no models.")
-        return Ablation(design) if ablation else SoftOrHard(design)
+        return (Ablation if ablation else SoftOrHard)(design, measure)
     models = default_models(design.graph) if models is None else models
-    return Comparison(design, models) if sweep is None else Sweep(design, sweep, values, models)
+    return (
+        Comparison(design, models, measure)
+        if sweep is None
+        else Sweep(design, sweep, values, models, measure)
+    )

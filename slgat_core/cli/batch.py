@@ -13,7 +13,7 @@ from slgat_core.cli import options
 
 if TYPE_CHECKING:
     from slgat_core.experiments.design import Arm
-    from slgat_core.experiments.experiment import Table
+    from slgat_core.experiments.experiment import ResultTable
     from slgat_core.experiments.results import Results
 
 FirstSeed = Annotated[int, Option(help="Seeds count up from this one.")]
@@ -26,13 +26,15 @@ Out = Annotated[
 ]
 
 
-def listed(text: str | None) -> list[str] | None:
+def comma_separated(text: str | None) -> list[str] | None:
+    """The items of an option's `text`, such as "slgat,gcn"."""
     return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
 
 
 def results_of(
     arms: Sequence["Arm"], workers: int | None, scheduler: str | None, no_train: bool
 ) -> "Results":
+    """Trains what `arms` lack, unless `no_train`, on local `workers` or at a Dask `scheduler`."""
     from slgat_core.experiments.design import plan
     from slgat_core.experiments.results import collect
     from slgat_core.jobs.batch import not_in_store, train_all
@@ -52,15 +54,16 @@ def results_of(
     return collect(store, arms, failures)
 
 
-def print_tables(tables: Sequence["Table"]) -> None:
+def print_tables(tables: Sequence["ResultTable"]) -> None:
     from slgat_core.exports.results import as_markdown
 
     print(as_markdown(tables), end="")
 
 
 def write_tables(
-    folder: Path, name: str, tables: Sequence["Table"], results: "Results", overwrite: bool = False
+    folder: Path, name: str, tables: Sequence["ResultTable"], results: "Results", overwrite: bool
 ) -> None:
+    """Writes `tables` and `results` into `folder`. A file that differs is replaced only with `overwrite`."""
     from slgat_core.exports.results import as_files
     from slgat_core.exports.writing import write_files
 
@@ -69,6 +72,7 @@ def write_tables(
 
 
 def exit_on_failures(results: "Results") -> None:
+    """Gives the cause of each failure in `results`, and then exits with 1 if there was any."""
     for failure in results.failures():
         say(failure)
     if results.failures():

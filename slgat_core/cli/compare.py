@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from slgat_core.cli import batch, options
+from slgat_core.cli import batch, options, reading
 
 
 def compare(
@@ -16,11 +16,18 @@ def compare(
             help="By default slgat,gcn,gat (on files also slgat-plus,mlp). Or slgat:tau=0.5.",
         ),
     ] = None,
-    seeds: Annotated[int, Option(help="Seeds on each split.")] = 10,
-    splits: Annotated[int | None, Option(help="Random splits; by default the graph's one split.")] = None,
+    seeds: Annotated[
+        int | None, Option(help="Seeds on each split; by default 10, or 1 on each published split.")
+    ] = None,
+    splits: Annotated[
+        int | None,
+        Option(help="Random splits, or published ones if the graph has several; by default its own."),
+    ] = None,
+    measure: Annotated[str, Option(help="Judge by accuracy, macro-f1, auc or recall:CLASS.")] = "accuracy",
     first_seed: batch.FirstSeed = 0,
     split: options.Split = None,
     labels_per_class: options.LabelsPerClass = None,
+    validation_size: Annotated[int | None, Option(metavar="N", help="Validation nodes.")] = None,
     attention: options.Attention = None,
     self_training: options.SelfTraining = None,
     noise_edges: options.NoiseEdges = None,
@@ -33,37 +40,50 @@ def compare(
     ] = None,
     values: Annotated[str | None, Option(metavar="V,V,...", help="The values of the sweep.")] = None,
     ablation: Annotated[
-        bool, Option("--ablation", help="SLGAT's five kinds of attention × self-training off and on.")
+        bool, Option("--ablation", help="SLGAT's kinds of attention × self-training off and on.")
     ] = False,
     soft_hard: Annotated[
         bool, Option("--soft-hard", help="SLGAT with soft and with one-hot labels.")
     ] = False,
     label: options.Label = None,
     roles: options.Roles = None,
+    read: reading.Read = None,
     device: options.Device = None,
     more: options.More = None,
     workers: batch.Workers = None,
     scheduler: batch.Scheduler = None,
     no_train: batch.NoTrain = False,
     out: batch.Out = None,
+    overwrite: batch.Overwrite = False,
     json: options.Json = False,
 ) -> None:
     """Train models over the same splits and seeds, and say which differences are clear."""
     from slgat_core.api.experiments import Report, experiment_of
     from slgat_core.api.graphs import graph_name
     from slgat_core.experiments.design import Design
+    from slgat_core.runs.store import Store
 
     settings = options.settings(
         more,
         split=split,
         labels_per_class=labels_per_class,
+        validation_size=validation_size,
         attention=attention,
         self_training=self_training,
         noise_edges=noise_edges,
         device=device,
     )
-    design = Design(graph_name(graph, label, **options.reading(roles)), seeds, splits, first_seed, settings)
-    experiment = experiment_of(design, batch.listed(models), sweep, batch.listed(values), ablation, soft_hard)
+    name = graph_name(graph, label, **reading.keywords(roles, read))
+    design = Design.of(Store(), name, seeds, splits, first_seed, settings)
+    experiment = experiment_of(
+        design,
+        batch.comma_separated(models),
+        sweep,
+        batch.comma_separated(values),
+        ablation,
+        soft_hard,
+        measure,
+    )
     if out:
         out.mkdir(parents=True, exist_ok=True)  # a bad folder should fail before the training
     report = Report(experiment, batch.results_of(experiment.arms, workers, scheduler, no_train))
@@ -72,5 +92,5 @@ def compare(
     else:
         batch.print_tables(report.tables)
     if out:
-        batch.write_tables(out, "compare", report.tables, report.results)
+        batch.write_tables(out, "compare", report.tables, report.results, overwrite)
     batch.exit_on_failures(report.results)

@@ -30,6 +30,7 @@ def reproduce(
     scheduler: batch.Scheduler = None,
     no_train: batch.NoTrain = False,
     out: batch.Out = None,
+    overwrite: batch.Overwrite = False,
 ) -> None:
     """Run the paper's experiments, and show the results beside the published ones. It can be resumed."""
     from slgat_core import files
@@ -37,10 +38,10 @@ def reproduce(
     from slgat_core.experiments.paper import SEEDS, Protocol
 
     settings = options.settings(more, device=device)
-    protocol = Protocol(seeds, splits, first_seed, baseline_seeds, batch.listed(models), settings)
+    protocol = Protocol(seeds, splits, first_seed, baseline_seeds, batch.comma_separated(models), settings)
     if models is not None and experiment in ("ablation", "soft-hard"):
         raise InputError(f"--models does not apply to {experiment}, which varies SLGAT alone.")
-    wanted = dict.fromkeys(batch.listed(graphs.lower()) or [])
+    wanted = dict.fromkeys(batch.comma_separated(graphs.lower()) or [])
     names = list(SEEDS) if experiment is None else [experiment]
     experiments = [protocol.experiment(name, graph) for name in names for graph in wanted]
     absent = _absent(list(wanted))
@@ -57,7 +58,8 @@ def reproduce(
     batch.print_tables(tables)
     if absent:
         print(f"\nLeft out, because the data could not be had: {', '.join(absent)}.")
-    batch.write_tables(folder, experiment or "paper", tables, results)
+    # The default folder is the store's own, and a resumed command brings its tables up to date.
+    batch.write_tables(folder, experiment or "paper", tables, results, overwrite or out is None)
     batch.exit_on_failures(results)
 
 

@@ -1,33 +1,43 @@
 """SLGAT with one part changed at a time: the kind of attention, self-training, and soft or hard labels."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 from slgat_core.analysis.statistics import Scores, contrast, deviations, difference, estimate
 from slgat_core.errors import InputError
 from slgat_core.experiments.design import Design
-from slgat_core.experiments.experiment import Cell, Experiment, Gap, Table
-from slgat_core.experiments.results import LAST, TEST, Outcome, Results, runs_each
-from slgat_core.models.settings import Attention
+from slgat_core.experiments.experiment import Cell, Experiment, Gap, ResultTable
+from slgat_core.experiments.results import LAST, PAPER_TEST, TEST, ArmResults, Results, runs_each
+from slgat_core.runs.spec import entry_of
 
-KINDS: tuple[str, ...] = get_args(Attention)
+KINDS = entry_of("slgat").attentions
+PAPERS_KIND, *OTHER_KINDS = KINDS
 OFF_AND_ON = {False: "self-training off", True: "self-training on"}
-# What is gained in going from each other kind to the paper's.
+# The question that is answered by setting the paper's attention against each other kind.
 QUESTIONS = {
-    "features-only": "The centre's label (against features-only)",
-    "gat": "Its label in place of its features (against gat)",
-    "uniform": "Learned weights (against uniform)",
-    "none": "The whole attention branch (against none)",
+    "features-only": "Does the centre's label help?",
+    "dynamic": "Does it help if the label can reorder neighbours?",
+    "gat": "Is the centre's label more useful than its features?",
+    "uniform": "Do learned weights help?",
+    "none": "Does the attention branch help at all?",
 }
-PLACES = "Guidance is the labels that steer attention; targets are the pseudo-labels trained on."
+HARD_LABELS = (
+    "A hard label gives all its probability to one class. "
+    "Guidance is the labels that steer attention, and targets are the pseudo-labels that the model trains on."
+)
 STEADINESS = (
-    "Scatter is a run's distance from the median of its split, and needs several seeds. "
-    "Fall is the test accuracy lost between the chosen iteration and the last."
+    "Scatter is how far a run is from the median run of its split, so it needs several seeds. "
+    "Fall is the test accuracy that is lost between the best iteration and the last."
 )
 
 
+def kind_title(kind: str) -> str:
+    """A `kind` of attention in words, such as "GAT-style attention"."""
+    weighting = entry_of("slgat").weightings[kind]
+    return f"{'no' if kind == 'none' else weighting.title} attention"
+
+
 class Ablation(Experiment):
-    """Five kinds of attention × self-training off and on."""
+    """Each kind of attention × self-training off and on, over `design`, judged by `measure`."""
 
     def __init__(self, design: Design, measure: str = TEST) -> None:
         super().__init__(design, measure)
@@ -40,28 +50,37 @@ class Ablation(Experiment):
         self.arms = design.arms([arm.name for arm in self.grid.values()])
 
     def self_training_effect(self, results: Results, kinds: Sequence[str] = KINDS) -> Gap:
+        """Self-training on minus off in `results`, averaged over `kinds` of attention."""
         on, off = ([self._scores(results, kind, state) for kind in kinds] for state in (True, False))
-        where = f"with {kinds[0]} attention" if len(kinds) == 1 else "averaged over the kinds of attention"
+        where = f"with {kind_title(kinds[0])}" if len(kinds) == 1 else "averaged over the kinds of attention"
         return Gap(f"Self-training, {where}", contrast(on, off))
 
     def attention_effect(self, results: Results, against: str, states: Sequence[bool] = (False, True)) -> Gap:
-        guided, other = ([self._scores(results, kind, on) for on in states] for kind in (KINDS[0], against))
+        """The paper's attention minus the kind `against`, averaged over the `states` of self-training."""
+        guided, other = (
+            [self._scores(results, kind, on) for on in states] for kind in (PAPERS_KIND, against)
+        )
         where = f", {OFF_AND_ON[states[0]]}" if len(states) == 1 else ""
-        return Gap(QUESTIONS[against] + where, contrast(guided, other))
+        return Gap(
+            f"{PAPERS_KIND.capitalize()} against {kind_title(against)}{where}",
+            contrast(guided, other),
+            f"{PAPERS_KIND} is ahead",
+            f"{PAPERS_KIND} is behind",
+        )
 
     def gaps(self, results: Results) -> list[Gap]:
         """Each factor's effect, averaged over the other factor."""
-        attention = [self.attention_effect(results, against) for against in QUESTIONS]
+        attention = [self.attention_effect(results, against) for against in OTHER_KINDS]
         return [self.self_training_effect(results), *attention]
 
     def papers_square(self, results: Results) -> list[Gap]:
         """The four sides of the paper's 2 × 2, with uniform weights as "attention off"."""
         return [
             *(self.attention_effect(results, "uniform", [on]) for on in OFF_AND_ON),
-            *(self.self_training_effect(results, [kind]) for kind in ("uniform", KINDS[0])),
+            *(self.self_training_effect(results, [kind]) for kind in ("uniform", PAPERS_KIND)),
         ]
 
-    def tables(self, results: Results) -> list[Table]:
+    def tables(self, results: Results) -> list[ResultTable]:
         def row(kind: str) -> dict[str, Cell]:
             cells = {name: results[self.grid[kind, on]] for on, name in OFF_AND_ON.items()}
             return {
@@ -74,7 +93,7 @@ class Ablation(Experiment):
         averaged = "An effect of attention is averaged over self-training off and on."
         attention_off = "Attention off is taken to mean uniform weights."
         return [
-            self._table("ablation grid", [row(kind) for kind in KINDS], results),
+            self._main_table("ablation grid", [row(kind) for kind in KINDS], results),
             self._gap_table("each factor's effect", self.gaps(results), averaged),
             self._gap_table("the paper's 2 × 2", self.papers_square(results), attention_off),
         ]
@@ -96,7 +115,7 @@ class SoftOrHard(Experiment):
         soft, *hard = self.arms
         return [
             Gap(
-                f"Accuracy, soft − {self.names[arm]}",
+                f"{self.measure_title.replace('test', 'Test', 1)}, soft − {self.names[arm]}",
                 difference(results[soft].scores(self.measure), results[arm].scores(self.measure)),
                 "soft is ahead",
                 "hard is ahead",
@@ -118,8 +137,8 @@ class SoftOrHard(Experiment):
             for arm in hard
         ]
 
-    def tables(self, results: Results) -> list[Table]:
-        def row(outcome: Outcome) -> dict[str, Cell]:
+    def tables(self, results: Results) -> list[ResultTable]:
+        def row(outcome: ArmResults) -> dict[str, Cell]:
             mean = outcome.estimate(self.measure)
             return {
                 "labels": self.names[outcome.arm],
@@ -130,16 +149,18 @@ class SoftOrHard(Experiment):
             }
 
         return [
-            self._table("soft or hard labels", [row(results[arm]) for arm in self.arms], results, PLACES),
+            self._main_table(
+                "soft or hard labels", [row(results[arm]) for arm in self.arms], results, HARD_LABELS
+            ),
             self._gap_table("soft against hard", self.gaps(results) + self.stability(results), STEADINESS),
         ]
 
-    def _scatter(self, outcome: Outcome) -> Scores:
+    def _scatter(self, outcome: ArmResults) -> Scores:
         return deviations(outcome.scores(self.measure))
 
-    def _fall(self, outcome: Outcome) -> Scores:
-        last = outcome.scores(LAST)
-        return {repeat: chosen - last[repeat] for repeat, chosen in outcome.scores(self.measure).items()}
+    def _fall(self, outcome: ArmResults) -> Scores:
+        best, last = outcome.scores(PAPER_TEST if self.measure == PAPER_TEST else TEST), outcome.scores(LAST)
+        return {repeat: best[repeat] - last[repeat] for repeat in best}
 
 
 def _refuse_fixed(design: Design, *varied: str) -> None:

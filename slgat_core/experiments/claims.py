@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from slgat_core.experiments.ablation import KINDS, OFF_AND_ON, Ablation, SoftOrHard
+from slgat_core.experiments.ablation import OFF_AND_ON, PAPERS_KIND, Ablation, SoftOrHard
 from slgat_core.experiments.comparison import Comparison
-from slgat_core.experiments.experiment import PAPER_GRAPHS, Cell, Experiment, Gap, Table
+from slgat_core.experiments.experiment import PAPER_GRAPHS, Cell, Experiment, Gap, ResultTable
 from slgat_core.experiments.paper import THIRTEEN, RandomSplits, StandardSplit
 from slgat_core.experiments.results import Results
 
@@ -55,12 +55,13 @@ class Finding:
 
 
 def findings(experiments: Sequence[Experiment], results: Results) -> list[Finding]:
+    """The evidence in `results` for each claim that `experiments` can judge."""
     found = [finding for experiment in experiments for finding in _findings(experiment, results)]
     return sorted(found, key=lambda finding: finding.claim)
 
 
-def claims_table(experiments: Sequence[Experiment], results: Results) -> Table:
-    """Of experiments on one graph."""
+def claims_table(experiments: Sequence[Experiment], results: Results) -> ResultTable:
+    """The verdict on each claim that `experiments`, all on one graph, can judge from `results`."""
     found = findings(experiments, results)
     rows: list[dict[str, Cell]] = [
         {
@@ -83,7 +84,8 @@ def claims_table(experiments: Sequence[Experiment], results: Results) -> Table:
         notes.append("The graph or the settings are not the paper's, so these verdicts are not about it.")
     if any(len(results[arm].runs) < len(arm.repeats) for each in experiments for arm in each.arms):
         notes.append("Some runs have not finished, so the verdicts may change.")
-    return Table(f"{experiments[0].graph_title}: the paper's claims", rows, notes)
+    shared = {name: experiments[0].conditions[name] for name in ("graph", "measure", "settings")}
+    return ResultTable(f"{experiments[0].graph_title}: the paper's claims", rows, notes, shared)
 
 
 def _findings(experiment: Experiment, results: Results) -> Iterator[Finding]:
@@ -97,7 +99,7 @@ def _findings(experiment: Experiment, results: Results) -> Iterator[Finding]:
     elif isinstance(experiment, Ablation):
         for claim, against in ((3, "features-only"), (4, "uniform")):
             yield finding(claim, [experiment.attention_effect(results, against, [on]) for on in OFF_AND_ON])
-        yield finding(5, [experiment.self_training_effect(results, KINDS[:1])])
+        yield finding(5, [experiment.self_training_effect(results, [PAPERS_KIND])])
     elif isinstance(experiment, SoftOrHard):
         yield finding(6, experiment.stability(results))
 

@@ -1,20 +1,46 @@
 """What every experiment has: arms to run, and tables to make of their results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from slgat_core.analysis import statistics
+import numpy as np
+
+from slgat_core.analysis import measures, statistics
 from slgat_core.analysis.statistics import Estimate
 from slgat_core.data import catalogue
+from slgat_core.data.dataset import load_dataset
+from slgat_core.data.graph import Graph
+from slgat_core.errors import InputError
 from slgat_core.experiments.design import Arm, Design
-from slgat_core.experiments.results import PAPER_TEST, TEST, VALIDATION, Results
+from slgat_core.experiments.results import PAPER_TEST, TEST, Results, part_and_name
+from slgat_core.runs.spec import RunSpec
 
 PAPER_GRAPHS = ("cora", "citeseer", "pubmed")
-MEASURES = {
-    TEST: "test accuracy at the best validation iteration",
-    PAPER_TEST: "test accuracy at the best validation iteration after pre-training (the paper's rule)",
-    VALIDATION: "best validation accuracy",
-}
+
+
+def measure_titles(graph: Graph) -> dict[str, str]:
+    """The measures that models can be compared by on `graph`: each as a person types it, and in words."""
+    names = ["accuracy", "macro_f1", *["auc"] * (graph.class_count == 2)]
+    titles = {name.replace("_", "-"): measures.title(name) for name in names}
+    return titles | {(name := measures.RECALL + each): measures.title(name) for each in graph.class_names}
+
+
+def measure_named(typed: str, graph: Graph) -> str:
+    """The measure on test nodes that a person `typed`, such as macro-f1, if `graph` has it."""
+    name = typed if typed.startswith(measures.RECALL) else typed.lower().replace("_", "-")
+    if name == "auc" and graph.class_count != 2:
+        raise InputError(f"AUC needs two classes, and this graph has {graph.class_count}. Try macro-f1.")
+    if name not in (offered := measure_titles(graph)):
+        raise InputError(f"There is no measure {typed!r}. Choose from {', '.join(offered)}.")
+    return f"test_{name if name.startswith(measures.RECALL) else name.replace('-', '_')}"
+
+
+def training_labels(spec: RunSpec) -> np.ndarray | None:
+    """How many training nodes each class really has under `spec`. None until the graph is downloaded."""
+    if not catalogue.is_ready(spec.graph):
+        return None
+    dataset = load_dataset(spec.data)
+    return np.bincount(dataset.graph.labels[dataset.split.train], minlength=dataset.graph.class_count)
 
 
 @dataclass(frozen=True)
@@ -48,12 +74,16 @@ Cell = str | int | float | Estimate | Gap | None  # a float is a fraction, and i
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     title: str
     rows: list[dict[str, Cell]]
     notes: Sequence[str] = field(default_factory=list)
+    conditions: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the data and seeds, for a file with no notes
 
     def as_text(self) -> list[dict[str, str]]:
+        """The rows, with each cell as it is printed."""
         return [{column: _text(cell) for column, cell in row.items()} for row in self.rows]
 
 
@@ -76,40 +106,79 @@ class Experiment:
         self.design = design
         self.measure = measure
 
-    def tables(self, results: Results) -> list[Table]:
+    def tables(self, results: Results) -> list[ResultTable]:
+        """The tables of `results`."""
         raise NotImplementedError
 
     def gaps(self, results: Results) -> list[Gap]:
+        """The paired differences in `results` that the experiment is about."""
         raise NotImplementedError
+
+    def warnings(self, results: Results) -> list[str]:
+        """What would mislead a reader of `results`: missing runs, and classes with too few labels."""
+        own = Results({arm: results[arm] for arm in self.arms})
+        warnings = own.missing()
+        for asked, spec in {arm.base.labels_per_class: arm.base for arm in self.arms}.items():
+            if asked and (counts := training_labels(spec)) is not None and counts.min() < asked:
+                warnings.append(
+                    f"Too few nodes for {asked} labels per class in {(counts < asked).sum()} of the "
+                    f"{len(counts)} classes. The smallest class is trained with {counts.min()}."
+                )
+        return warnings
 
     @property
     def graph_title(self) -> str:
         source = catalogue.GRAPHS.get(self.design.graph)
-        return source.title if source else "Your graph"
+        return source.title if source else self.design.graph_title or "Your graph"
 
     @property
-    def method(self) -> str:
-        """How the figures were made, in a sentence or two."""
+    def measure_title(self) -> str:
+        """Such as "test accuracy"."""
+        part, name = part_and_name(self.measure)
+        return f"{part} {measures.title(name)}"
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        """The graph, measure, splits, seeds and shared settings, in words."""
         design = self.design
         first, last = design.first_seed, max(arm.repeats[-1].seed for arm in self.arms)
-        seeds = f"seed {first}" if first == last else f"seeds {first} to {last}"
-        several = design.splits is not None and design.splits > 1
         if design.splits:
-            split = f"{design.splits} random splits" if several else "one random split"
+            kind = design.settings.get("split", "random")
+            split = f"{design.splits} {kind} splits" if design.splits > 1 else f"one {kind} split"
         else:
             default = "standard" if design.graph in PAPER_GRAPHS else "graph's default"
             split = f"the {design.settings.get('split', default)} split"
-        settings = ", ".join(f"{name}={value}" for name, value in design.settings.items())
+        rule = " after pre-training (the paper's rule)" if self.measure == PAPER_TEST else ""
+        return {
+            "graph": self.graph_title,
+            "measure": f"{self.measure_title} at the best validation iteration{rule}",
+            "splits": split,
+            "seeds": f"seed {first}" if first == last else f"seeds {first} to {last}",
+            "settings": ", ".join(
+                f"{name}={value}" for name, value in design.settings.items() if name != "split"
+            ),
+        }
+
+    @property
+    def method(self) -> str:
+        """How the figures were made, in one sentence."""
+        said = self.conditions
+        over = "splits and nodes" if (self.design.splits or 1) > 1 else "seeds"
         return (
-            f"Mean {MEASURES[self.measure]}, in percent, with its 95% interval over "
-            f"{'splits' if several else 'seeds'}; {split}, {seeds}{f'; {settings}' if settings else ''}."
+            f"Mean {said['measure']}, in percent, with its 95% interval over {over}; "
+            f"{said['splits']}, {said['seeds']}{'; ' * bool(said['settings'])}{said['settings']}."
         )
 
-    def _table(self, title: str, rows: list[dict[str, Cell]], results: Results, *notes: str) -> Table:
-        own = Results({arm: results[arm] for arm in self.arms})
-        return Table(f"{self.graph_title}: {title}", rows, [self.method, *notes, *own.failures()])
+    def _table(self, title: str, rows: list[dict[str, Cell]], *notes: str) -> ResultTable:
+        return ResultTable(f"{self.graph_title}: {title}", rows, notes, self.conditions)
 
-    def _gap_table(self, title: str, gaps: Sequence[Gap], *notes: str) -> Table:
+    def _main_table(
+        self, title: str, rows: list[dict[str, Cell]], results: Results, *notes: str
+    ) -> ResultTable:
+        failures = Results({arm: results[arm] for arm in self.arms}).failures()
+        return self._table(title, rows, self.method, *notes, *self.warnings(results), *failures)
+
+    def _gap_table(self, title: str, gaps: Sequence[Gap], *notes: str) -> ResultTable:
         rows: list[dict[str, Cell]] = [
             {
                 "comparison": gap.title,
@@ -120,4 +189,4 @@ class Experiment:
             for gap in gaps
         ]
         paired = "Differences are paired on split and seed, each with its own 95% interval."
-        return Table(f"{self.graph_title}: {title}", rows, [paired, *notes])
+        return self._table(title, rows, paired, *notes)

@@ -9,7 +9,7 @@ from slgat_core.errors import InputError
 from slgat_core.experiments.ablation import Ablation, SoftOrHard
 from slgat_core.experiments.comparison import MAIN_MODELS, Comparison
 from slgat_core.experiments.design import Arm, Design
-from slgat_core.experiments.experiment import PAPER_GRAPHS, Cell, Experiment, Table
+from slgat_core.experiments.experiment import PAPER_GRAPHS, Cell, Experiment, ResultTable
 from slgat_core.experiments.results import PAPER_TEST, Results
 
 THIRTEEN = ("gcn", "gat", *(name for name in BASELINES if name != "mlp"))
@@ -19,7 +19,7 @@ RANDOM_SPLITS = 10
 
 
 class StandardSplit(Comparison):
-    """Ours beside the published figure, which is never mixed into anything measured here."""
+    """The paper's first table. Published figures have their own column, beside those measured here."""
 
     def __init__(self, design: Design, models: Sequence[str], baseline_seeds: int | None = None) -> None:
         super().__init__(design, models, PAPER_TEST)
@@ -28,12 +28,12 @@ class StandardSplit(Comparison):
         self.arms = [fewer.arm(arm.name) if arm.name in (*THIRTEEN, "mlp") else arm for arm in self.arms]
 
     def published(self, arm: Arm) -> float | None:
-        """Only for the model and the data as they were published."""
+        """The published accuracy of `arm`. None if its settings or data differ from the published ones."""
         if arm.base.choices().keys() - {"graph", "model", "device"}:
             return None
         return PUBLISHED.get(arm.base.model, {}).get(self.design.graph)
 
-    def _accuracies(self, results: Results) -> Table:
+    def _accuracies(self, results: Results) -> ResultTable:
         rows: list[dict[str, Cell]] = []
         for arm in self.arms:
             ours, published = results[arm].estimate(self.measure), self.published(arm)
@@ -48,19 +48,23 @@ class StandardSplit(Comparison):
         )
         fewer = ["A method with fewer runs has the first of these seeds."]
         uneven = len({arm.repeats for arm in self.arms}) > 1
-        return self._table(self.subject, rows, results, *(fewer if uneven else []), source)
+        return self._main_table(self.subject, rows, results, *(fewer if uneven else []), source)
 
 
 class RandomSplits(Comparison):
-    subject = "random splits"
+    """The paper's second table: `models` on random splits of the standard sizes."""
 
-    def _accuracies(self, results: Results) -> Table:
-        return self._table(self.subject, [self._row(results[arm], "test") for arm in self.arms], results)
+    def __init__(self, design: Design, models: Sequence[str]) -> None:
+        super().__init__(design, models, PAPER_TEST)
+        self.subject = "random splits"
+
+    def _accuracies(self, results: Results) -> ResultTable:
+        return self._main_table(self.subject, [self._row(results[arm], "test") for arm in self.arms], results)
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """The paper's, except where a field says otherwise."""
+    """How the paper's experiments are run. The defaults are the paper's own."""
 
     seeds: int | None = None
     splits: int = RANDOM_SPLITS
@@ -70,6 +74,7 @@ class Protocol:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def experiment(self, name: str, graph: str) -> Experiment:
+        """The experiment `name`, one of SEEDS, on `graph`."""
         if name not in SEEDS:
             raise InputError(f"There is no experiment {name!r}. Choose from {', '.join(SEEDS)}.")
         if "split" in self.settings:
@@ -79,5 +84,5 @@ class Protocol:
         if name == "standard":
             return StandardSplit(design, self.models or ("slgat", *THIRTEEN, "mlp"), self.baseline_seeds)
         if name == "random-splits":
-            return RandomSplits(replace(design, splits=self.splits), self.models or MAIN_MODELS, PAPER_TEST)
+            return RandomSplits(replace(design, splits=self.splits), self.models or MAIN_MODELS)
         return (Ablation if name == "ablation" else SoftOrHard)(design, PAPER_TEST)

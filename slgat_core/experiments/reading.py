@@ -6,7 +6,7 @@ from slgat_core.analysis.statistics import difference
 from slgat_core.experiments.ablation import Ablation, SoftOrHard
 from slgat_core.experiments.design import Arm
 from slgat_core.experiments.experiment import Experiment, Gap
-from slgat_core.experiments.results import LAST, VALIDATION, Results
+from slgat_core.experiments.results import LAST, Results
 from slgat_core.experiments.sweep import Sweep, value_text
 
 MOST_SENTENCES = 3
@@ -39,16 +39,18 @@ def falls(results: Results) -> dict[Arm, float]:
 
 
 def _of_sweep(sweep: Sweep, results: Results) -> str:
-    means = {value: results[arms[sweep.user]].estimate(sweep.measure) for value, arms in sweep.grid.items()}
+    means = {
+        value: results[arms[sweep.first_using]].estimate(sweep.measure) for value, arms in sweep.grid.items()
+    }
     known = {value_text(value): mean.mean for value, mean in means.items() if mean}
     if len(known) < 2:
         return ""
     worst, *_, best = sorted(known, key=known.__getitem__)
     course = (
-        f"{sweep.titles[sweep.user]} scores from {known[worst]:.1%} ({sweep.words}: {worst}) "
+        f"{sweep.titles[sweep.first_using]} scores from {known[worst]:.1%} ({sweep.words}: {worst}) "
         f"to {known[best]:.1%} ({best})."
     )
-    own = sweep.measure == VALIDATION
+    own = sweep.on_validation
     gaps = sweep.changes(results) if own else sweep.gaps(results)
     if not (judged := [gap for gap in gaps if gap.is_judged]):
         return f"{course} {_too_few(gaps)}"

@@ -8,8 +8,15 @@ from slgat_core.data.dataset import DataSpec
 from slgat_core.errors import InputError
 from slgat_core.experiments.comparison import MAIN_MODELS
 from slgat_core.experiments.design import Design, parse_variant
-from slgat_core.experiments.experiment import Cell, Experiment, Gap, Table
-from slgat_core.experiments.results import TEST, VALIDATION, Results, runs_each
+from slgat_core.experiments.experiment import (
+    PAPER_GRAPHS,
+    Cell,
+    Experiment,
+    Gap,
+    ResultTable,
+    training_labels,
+)
+from slgat_core.experiments.results import TEST, Results, on_validation, runs_each
 from slgat_core.models.settings import Settings
 
 # The usual sweeps: each setting's name in words, and its values. Any other setting needs values given.
@@ -25,8 +32,11 @@ SWEEPS: dict[str, tuple[str, tuple[Any, ...]]] = {
 
 
 class Sweep(Experiment):
-    """People choose a model's own settings from the result, so those are scored on validation nodes.
-    A model that does not use the setting is trained once, as a yardstick."""
+    """Each of `models` at each of the `values` of `setting`, judged by `measure`.
+
+    People choose a model's own settings from the result, so those are scored on validation nodes.
+    A model that does not use the setting is trained once, as a yardstick.
+    """
 
     def __init__(
         self,
@@ -34,23 +44,50 @@ class Sweep(Experiment):
         setting: str,
         values: Sequence[Any] | None = None,
         models: Sequence[str] = MAIN_MODELS,
+        measure: str = TEST,
     ) -> None:
         self.setting = setting = {"lambda": "lam"}.get(setting, setting.replace("-", "_"))
-        super().__init__(design, VALIDATION if setting in Settings.model_fields else TEST)
+        self.on_validation = setting in Settings.model_fields
+        super().__init__(design, on_validation(measure) if self.on_validation else measure)
         if setting not in {*Settings.model_fields, *DataSpec.model_fields} - {"graph", "split_seed"}:
             raise InputError(f"There is no setting {setting!r} to sweep. Try {', '.join(SWEEPS)}.")
         if setting in design.settings or any(setting in parse_variant(model)[1] for model in models):
             raise InputError(f"The sweep varies {setting}, so that cannot be set as well.")
         self.words, usual = SWEEPS.get(setting, (setting.replace("_", " "), ()))
-        values = list(usual if values is None else values)
-        if not values:
+        if not (swept := list(usual if values is None else values)):
             raise InputError(f"Give the values of {setting} to sweep over.")
+        self.notes: list[str] = []
+        if setting == "labels_per_class":
+            design, swept = self._with_one_test_set(
+                swept, design.arms(models)[0].name, chosen_by_user=values is not None
+            )
 
-        by_value = [design.with_settings(**{setting: value}).arms(models) for value in values]
-        self.user = next(k for k, arm in enumerate(by_value[0]) if design.uses(arm.name, setting))
-        self.grid = {getattr(arms[self.user].base, setting): arms for arms in by_value}  # values as checked
+        by_value = [design.with_settings(**{setting: value}).arms(models) for value in swept]
+        self.first_using = next(k for k, arm in enumerate(by_value[0]) if design.uses(arm.name, setting))
+        self.grid = {
+            getattr(arms[self.first_using].base, setting): arms for arms in by_value
+        }  # values as checked
         self.titles = [design.arm(arm.name).title for arm in by_value[0]]
         self.arms = list(dict.fromkeys(arm for arms in self.grid.values() for arm in arms))
+
+    def _with_one_test_set(
+        self, values: list[Any], model: str, chosen_by_user: bool
+    ) -> tuple[Design, list[int]]:
+        """The numbers of labels that the graph can give, and a design that scores all on the same nodes."""
+        specs = [self.design.with_settings(labels_per_class=value).arm(model).base for value in values]
+        asked = [spec.labels_per_class or 0 for spec in specs]
+        counts = training_labels(specs[asked.index(max(asked))])
+        most = max(asked) if counts is None else int(counts.max())
+        if too_many := ", ".join(str(count) for count in asked if count > most):
+            limit = f"No class of this graph can give more than {most} training labels"
+            if chosen_by_user:
+                raise InputError(f"{limit}, so leave out {too_many}.")
+            self.notes.append(f"{limit}, so the sweep leaves out {too_many}.")
+        possible = [count for count in asked if count <= most]
+        self.notes.append("Every value is scored on the same test nodes.")
+        if self.design.graph in PAPER_GRAPHS and specs[0].split != "random":  # a standard split fixes them
+            return self.design, possible
+        return self.design.with_settings(label_pool=max(possible)), possible
 
     def gaps(self, results: Results) -> list[Gap]:
         """At each value, the first model against each other one."""
@@ -83,7 +120,7 @@ class Sweep(Experiment):
             ]
         return gaps
 
-    def tables(self, results: Results) -> list[Table]:
+    def tables(self, results: Results) -> list[ResultTable]:
         rows: list[dict[str, Cell]] = [
             {
                 self.words: value_text(value),
@@ -95,11 +132,12 @@ class Sweep(Experiment):
             }
             for value, arms in self.grid.items()
         ]
-        tables = [self._table(f"sweep of {self.words}", rows, results)]
-        if gaps := self.changes(results) if self.measure == VALIDATION else self.gaps(results):
+        tables = [self._main_table(f"sweep of {self.words}", rows, results, *self.notes)]
+        if gaps := self.changes(results) if self.on_validation else self.gaps(results):
             tables.append(self._gap_table("differences", gaps))
         return tables
 
 
 def value_text(value: Any) -> str:
+    """A swept `value`, as tables and axes show it."""
     return f"{value:g}" if isinstance(value, float) else str(value)

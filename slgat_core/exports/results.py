@@ -8,8 +8,10 @@ from dataclasses import asdict
 
 from tabulate import tabulate
 
+from slgat_core.analysis.measures import RECALL, measures
 from slgat_core.analysis.statistics import Estimate
-from slgat_core.experiments.experiment import Cell, Gap, Table
+from slgat_core.data.dataset import DataSpec
+from slgat_core.experiments.experiment import Cell, Gap, ResultTable
 from slgat_core.experiments.results import Results
 from slgat_core.exports.formulas import defused
 from slgat_core.models.settings import Settings
@@ -29,7 +31,8 @@ LINE, CHARACTER, PADDING = 345, 4.8, 12
 SHORT_CELL = 18  # characters: a number with its interval never wraps
 
 
-def as_files(name: str, tables: Sequence[Table], results: Results) -> dict[str, str]:
+def as_files(name: str, tables: Sequence[ResultTable], results: Results) -> dict[str, str]:
+    """The text of each file of `tables` and `results`, by its file name, which starts with `name`."""
     return {
         f"{name}.md": as_markdown(tables),
         f"{name}.tex": as_latex(tables),
@@ -38,11 +41,13 @@ def as_files(name: str, tables: Sequence[Table], results: Results) -> dict[str, 
     }
 
 
-def as_markdown(tables: Sequence[Table]) -> str:
+def as_markdown(tables: Sequence[ResultTable]) -> str:
+    """`tables`, each with its title and notes."""
+
     def escape(text: str) -> str:
         return re.sub(r"([\\`*|<\[\]$])", r"\\\1", text).replace("\n", " ")
 
-    def one(table: Table) -> str:
+    def one(table: ResultTable) -> str:
         rows = [{escape(name): escape(cell) for name, cell in row.items()} for row in table.as_text()]
         grid = tabulate(rows, "keys", "github", disable_numparse=True)
         return "\n\n".join([f"### {escape(table.title)}", grid, escape(" ".join(table.notes))])
@@ -50,11 +55,13 @@ def as_markdown(tables: Sequence[Table]) -> str:
     return "\n\n".join(map(one, tables)) + "\n"
 
 
-def as_latex(tables: Sequence[Table]) -> str:
+def as_latex(tables: Sequence[ResultTable]) -> str:
+    """`tables` as LaTeX that needs no package."""
+
     def escape(text: str) -> str:
         return re.sub(r"(?<!\S)-(?=\d)", "−", text).translate(_LATEX)  # a line can break after a hyphen
 
-    def one(table: Table) -> str:
+    def one(table: ResultTable) -> str:
         rows = table.as_text()
         lines = [list(rows[0]), *(list(row.values()) for row in rows)]
         shares = _wrapping([max(map(len, column)) for column in zip(*lines, strict=True)])
@@ -83,8 +90,8 @@ def _wrapping(lengths: Sequence[int]) -> list[float]:
     return [weight and max(room / LINE * weight / sum(weights), 0.15) for weight in weights]
 
 
-def as_csv(tables: Sequence[Table]) -> str:
-    """A line for each cell, since tables differ in their columns. Accuracies are unrounded fractions."""
+def as_csv(tables: Sequence[ResultTable]) -> str:
+    """A line for each cell of `tables`, with the data, seeds and settings behind it. Scores are fractions."""
 
     def parts(cell: Cell) -> dict[str, object]:
         value = cell.estimate if isinstance(cell, Gap) else cell
@@ -93,6 +100,7 @@ def as_csv(tables: Sequence[Table]) -> str:
 
     return _csv(
         {"table": table.title, "row": next(iter(row.values())), "column": column, **parts(cell)}
+        | dict(table.conditions)
         for table in tables
         for row in table.rows
         for column, cell in list(row.items())[1:]
@@ -100,8 +108,11 @@ def as_csv(tables: Sequence[Table]) -> str:
 
 
 def runs_as_csv(results: Results) -> str:
-    """A line for each run of each model, finished or failed. A setting that one has changed, all give."""
-    changed = dict.fromkeys(name for arm in results for name in arm.base.choices())
+    """A line for each run in `results`, finished or failed. It gives every setting of the data, and each
+    setting of a model that any of the runs changed."""
+    changed = dict.fromkeys(
+        [*(name for arm in results for name in arm.base.choices()), *DataSpec.model_fields]
+    )
     rows: dict[object, dict[str, object]] = {}  # experiments share runs, and a mean must count each once
     for arm, outcome in results.items():
         foreign = Settings.model_fields.keys() - settings_of(arm.base.model)
@@ -116,7 +127,15 @@ def runs_as_csv(results: Results) -> str:
 
 def _scores(run: Run) -> dict[str, object]:
     assert run.summary is not None
-    return {"run_id": run.id, **asdict(run.summary)}
+    found = measures(run)
+    return {
+        "run_id": run.id,
+        **asdict(run.summary),
+        "training_nodes": len(run.dataset.split.train),
+        "test_macro_f1": found.macro_f1,
+        "test_auc": found.auc,
+        **{f"test_{RECALL}{name}": recall for name, recall in found.recall.items()},
+    }
 
 
 def _csv(lines: Iterable[Mapping[str, object]]) -> str:

@@ -12,7 +12,7 @@ from slgat_core.experiments.ablation import KINDS, OFF_AND_ON, Ablation, SoftOrH
 from slgat_core.experiments.comparison import MAIN_MODELS
 from slgat_core.experiments.experiment import PAPER_GRAPHS, Experiment, Gap
 from slgat_core.experiments.paper import StandardSplit
-from slgat_core.experiments.results import VALIDATION, Outcome, Results
+from slgat_core.experiments.results import ArmResults, Results
 from slgat_core.experiments.sweep import Sweep, value_text
 from slgat_core.figures import theme
 from slgat_core.figures.compare_dots import clickable_dots
@@ -111,7 +111,6 @@ def _sweep(sweep: Sweep, results: Results, opened: str | None) -> Figure:
         for x, arm in enumerate([] if yardstick else arms):
             dots = _dots(results[arm], sweep.measure, x + shift, colour, opened, "circle", 0.02)
             traces.append(dots | shared | {"x": dots["y"], "y": dots["x"]})
-    nodes = "validation" if sweep.measure == VALIDATION else "test"
     ticks = theme.named_ticks(
         [value_text(value) for value in sweep.grid], range=[-0.3, len(sweep.grid) - 0.7]
     )
@@ -119,7 +118,7 @@ def _sweep(sweep: Sweep, results: Results, opened: str | None) -> Figure:
         traces,
         HEIGHT,
         xaxis=theme.axis(text(sweep.words), **ticks),
-        yaxis=theme.axis(f"accuracy on {nodes} nodes", **ACCURACY),
+        yaxis=theme.axis(text(sweep.measure_title), **ACCURACY),
         showlegend=True,
     )
 
@@ -165,7 +164,7 @@ def _beside_gaps(
 
 
 def _strip(
-    outcome: Outcome,
+    outcome: ArmResults,
     measure: str,
     row: float,
     colour: str,
@@ -182,7 +181,7 @@ def _strip(
 
 
 def _dots(
-    outcome: Outcome, measure: str, row: float, colour: str, opened: str | None, symbol: str, spread: float
+    outcome: ArmResults, measure: str, row: float, colour: str, opened: str | None, symbol: str, spread: float
 ) -> Part:
     scores, mean = outcome.scores(measure), outcome.estimate(measure)
     together = _summed_up(outcome.arm.title, mean) if mean else ""

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from slgat_core.data import catalogue
-from slgat_core.experiments.experiment import Experiment, Table
+from slgat_core.experiments.experiment import Experiment, ResultTable
 from slgat_core.experiments.reading import reading
 from slgat_core.experiments.results import VALIDATION, Results, collect
 from slgat_core.exports import results as exports
@@ -80,7 +80,7 @@ def picture(experiment: Experiment, results: Results) -> None:
         st.caption(plain(f"{experiment.method} Click a dot to open its run."))
 
 
-def tables(shown: Sequence[Table], results: Results, name: str = "compare") -> None:
+def tables(shown: Sequence[ResultTable], results: Results, name: str = "compare") -> None:
     st.markdown(exports.as_markdown(shown), anchors=False)
     with st.container(horizontal=True):
         for label, file, make in [

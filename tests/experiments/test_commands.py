@@ -12,6 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 from slgat_core.cli import app
+from slgat_core.errors import InputError
 from slgat_core.experiments.design import plan
 from slgat_core.experiments.paper import Protocol
 from slgat_core.jobs import batch
@@ -77,6 +78,30 @@ def test_every_cell_of_the_csv_has_a_place_of_its_own(slgat, tmp_path):
     cells = [tuple(line[:3]) for line in csv.reader((tmp_path / "paper.csv").read_text("utf-8").splitlines())]
     assert len(set(cells)) == len(cells)
     assert sum(column == "verdict" and table.endswith("claims") for table, _, column in cells) == 12
+
+
+@pytest.mark.parametrize(
+    ("command", "file"),
+    [
+        (["compare", "karate"], "compare.csv"),
+        (["reproduce", "standard", "--graphs", "karate"], "standard.md"),
+    ],
+)
+def test_a_users_file_is_replaced_only_when_asked(slgat, tmp_path, command, file):
+    (folder := tmp_path / "mine").mkdir()
+    (folder / file).write_text("my notes")
+    command = [*command, "--seeds", "1", "--no-train", "--out", str(folder)]
+    with pytest.raises(InputError, match=f"different {file}"):
+        slgat(*command)
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {file: "my notes"}
+    assert slgat(*command, "--overwrite").exit_code == 0
+    assert "Karate club" in (folder / file).read_text("utf-8")
+
+
+def test_reproduce_brings_its_own_folder_up_to_date(slgat, home):
+    for seeds in "12":
+        slgat("reproduce", "standard", "--graphs", "karate", "--seeds", seeds, "--no-train")
+    assert "0 of 2" in (home / "results" / "standard.md").read_text("utf-8")
 
 
 def test_compare_reads_columns_in_the_roles_given(slgat, tmp_path, monkeypatch):

@@ -9,16 +9,18 @@ import pytest
 
 from slgat_core.analysis.disagreement import ONLY_FIRST, disagreement
 from slgat_core.api.experiments import Report
+from slgat_core.data.dataset import DataSpec, load_dataset
 from slgat_core.errors import InputError
 from slgat_core.experiments.ablation import Ablation, SoftOrHard
 from slgat_core.experiments.claims import claims_table, findings
 from slgat_core.experiments.comparison import Comparison
 from slgat_core.experiments.design import Design, plan
-from slgat_core.experiments.experiment import Table
+from slgat_core.experiments.experiment import ResultTable
 from slgat_core.experiments.paper import THIRTEEN, Protocol
-from slgat_core.experiments.results import PAPER_TEST, TEST, VALIDATION, Outcome, Results, collect
+from slgat_core.experiments.results import PAPER_TEST, TEST, VALIDATION, ArmResults, Results, collect
 from slgat_core.experiments.sweep import SWEEPS, Sweep
 from slgat_core.exports.results import as_csv, as_latex, as_markdown, runs_as_csv
+from slgat_core.runs.record import Predictions
 from slgat_core.runs.spec import RunSpec
 
 LESSON = "self-training-lesson"
@@ -32,9 +34,13 @@ def made_up(experiment, accuracy, noise=0.001):
     def run(spec):
         score = accuracy(spec) + rng.normal(0, noise)
         measures = dict.fromkeys((PAPER_TEST, VALIDATION, "final_test_accuracy", TEST), score)
-        return SimpleNamespace(id=str(spec), summary=SimpleNamespace(**measures))
+        summary = SimpleNamespace(**measures)
+        return SimpleNamespace(id=str(spec), summary=summary, dataset=pencil, predictions=lambda: all_right)
 
-    return Results({a: Outcome(a, {r: run(a.spec(r)) for r in a.repeats}) for a in experiment.arms})
+    pencil = load_dataset(DataSpec(graph="pencil"))
+    all_right = Predictions(pencil.graph.labels, np.ones(8))
+
+    return Results({a: ArmResults(a, {r: run(a.spec(r)) for r in a.repeats}) for a in experiment.arms})
 
 
 def test_a_plan_holds_the_specs_that_train_would_make():
@@ -94,7 +100,7 @@ def test_results_tell_finished_waiting_failed_and_unasked_runs_apart(store, trai
     store.submit(specs[3], record=False)
 
     results = collect(store, comparison.arms)
-    [table] = comparison.tables(results)
+    table, _ = comparison.tables(results)
     assert table.rows[0]["test"].mean == pytest.approx(np.mean([run.summary.test_accuracy for run in done]))
     assert table.rows[0]["runs"] == "2 of 5"
     assert "SLGAT: 1 of 5 runs failed and are in no figure. Out of biscuits." in table.notes
@@ -104,12 +110,19 @@ def test_results_tell_finished_waiting_failed_and_unasked_runs_apart(store, trai
 
 
 def test_the_ablation_recovers_each_factors_effect():
-    worth = {"label-guided": 0.04, "features-only": 0.04, "gat": 0.03, "uniform": 0.01, "none": 0}
+    worth = {
+        "label-guided": 0.04,
+        "features-only": 0.04,
+        "dynamic": 0.06,
+        "gat": 0.03,
+        "uniform": 0.01,
+        "none": 0,
+    }
     ablation = Ablation(Design("cora"))
     results = made_up(ablation, lambda spec: 0.7 + worth[spec.attention] + 0.1 * spec.self_training)
     effects = [gap.estimate.mean for gap in ablation.gaps(results)]
-    assert effects == pytest.approx([0.1, 0, 0.01, 0.03, 0.04], abs=0.001)
-    assert len(ablation.arms) == 10
+    assert effects == pytest.approx([0.1, 0, -0.02, 0.01, 0.03, 0.04], abs=0.001)
+    assert len(ablation.arms) == 12
     assert {(arm.base.epochs, arm.base.iterations) for arm in ablation.arms} == {(200, 600)}
     assert {found.claim: found.verdict for found in findings([ablation], results)} == {
         3: "not shown",
@@ -221,7 +234,7 @@ def test_a_sweep_sets_each_value_against_the_default():
 
 
 def test_exports_keep_text_as_text():
-    table = Table("50% of τ_1", [{"model": "=cmd|x", "note": r"\input{a} & <b>", "gap": -0.25}], ["#1"])
+    table = ResultTable("50% of τ_1", [{"model": "=cmd|x", "note": r"\input{a} & <b>", "gap": -0.25}], ["#1"])
     lines = list(csv.DictReader(io.StringIO(as_csv([table]).encode().decode("utf-8-sig"))))
     assert [(line["row"], line["value"]) for line in lines][1] == ("'=cmd|x", "-0.25")
     latex = as_latex([table])
