@@ -40,9 +40,9 @@ class Disagreement:
 
     @property
     def disputed(self) -> np.ndarray:
-        """Places of the nodes that just one run gets right, the best connected first."""
-        places = np.flatnonzero((self.outcomes == ONLY_FIRST) | (self.outcomes == ONLY_SECOND))
-        return places[np.argsort(-self.degrees[places], kind="stable")]
+        """Positions in `nodes` of those that just one run gets right, the best connected first."""
+        positions = np.flatnonzero((self.outcomes == ONLY_FIRST) | (self.outcomes == ONLY_SECOND))
+        return positions[np.argsort(-self.degrees[positions], kind="stable")]
 
     def by_degree(self) -> dict[str, np.ndarray]:
         return self._grouped(self.degrees, DEGREE_GROUPS)
@@ -61,6 +61,7 @@ class Disagreement:
 
 @cached
 def disagreement(first: Run, second: Run) -> Disagreement:
+    """Where the finished runs `first` and `second`, on one graph, are right and wrong."""
     if first.summary is None or second.summary is None:
         raise InputError("Both runs must have finished.")
     if first.graph_fingerprint != second.graph_fingerprint:

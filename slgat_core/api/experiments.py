@@ -23,6 +23,8 @@ from slgat_core.runs.store import Store
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+    from slgat_core.views.view import View
+
 
 @dataclass(frozen=True)
 class Report:
@@ -35,10 +37,15 @@ class Report:
     def tables(self) -> list[ResultTable]:
         return self.experiment.tables(self.results)
 
-    def figure(self) -> "Figure":
-        from slgat_core.figures.compare import experiment_figure
+    def view(self) -> "View":
+        """What the Compare page shows: a `figure`, its `finding`, `notes` and `warnings`."""
+        from slgat_core.views.compare import experiment_view
 
-        return experiment_figure(self.experiment, self.results)
+        return experiment_view(self.experiment, self.results)
+
+    def figure(self) -> "Figure":
+        """The figure alone of `view`."""
+        return self.view().figure
 
     def summary(self) -> list[dict[str, Any]]:
         """One item a model (in a sweep, a model and a value). Accuracies are fractions."""

@@ -66,8 +66,8 @@ class Gap:
 
     @property
     def sentence(self) -> str:
-        points = f" {self.estimate.in_points(signed=True)} points," if self.estimate else ""
-        return f"{self.title}:{points} so {self.verdict}."
+        points = f" {self.estimate.in_points(signed=True)} points." if self.estimate else ""
+        return f"{self.title}:{points} {self.verdict[0].upper()}{self.verdict[1:]}."
 
 
 Cell = str | int | float | Estimate | Gap | None  # a float is a fraction, and is shown in percent

@@ -9,6 +9,7 @@ from slgat_core.analysis import measures, statistics
 from slgat_core.analysis.statistics import Estimate, NodeMean, NodeScores, Repeat, Scores
 from slgat_core.data import catalogue
 from slgat_core.data.dataset import load_dataset
+from slgat_core.errors import DamagedFileError, LabError
 from slgat_core.experiments.design import Arm, plan
 from slgat_core.memory import cached
 from slgat_core.runs.record import Run
@@ -50,7 +51,11 @@ class ArmResults:
 
         def by_node(repeat: Repeat) -> NodeMean | None:
             # Only the best iteration's predictions are kept, so they also stand for LAST and PAPER_TEST.
-            return measures.measure(self.runs[repeat], name, part)
+            try:
+                return measures.measure(self.runs[repeat], name, part)
+            except DamagedFileError as error:
+                run = f"{self.arm.run_title(repeat)}, run {self.runs[repeat].id}"
+                raise LabError(f"{run}: {error} Delete that run, then train it again.") from error
 
         if name == "accuracy":
             values = {repeat: getattr(run.summary, measure) for repeat, run in self.runs.items()}

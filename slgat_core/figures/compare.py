@@ -1,14 +1,14 @@
 """An experiment's results: each run a dot, each mean with its interval, and the paired differences."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from plotly.graph_objects import Figure
 
-from slgat_core.analysis.statistics import Estimate, Repeat
+from slgat_core.analysis.statistics import Estimate
 from slgat_core.baselines.catalogue import PUBLISHED
 from slgat_core.data.catalogue import GRAPHS
-from slgat_core.experiments.ablation import KINDS, OFF_AND_ON, Ablation, SoftOrHard
+from slgat_core.experiments.ablation import KINDS, OFF_AND_ON, OTHER_KINDS, Ablation, SoftOrHard, kind_title
 from slgat_core.experiments.comparison import MAIN_MODELS
 from slgat_core.experiments.experiment import PAPER_GRAPHS, Experiment, Gap
 from slgat_core.experiments.paper import StandardSplit
@@ -17,20 +17,26 @@ from slgat_core.experiments.sweep import Sweep, value_text
 from slgat_core.figures import theme
 from slgat_core.figures.compare_dots import clickable_dots
 from slgat_core.figures.theme import Part, text
-from slgat_core.runs.spec import METHODS
+from slgat_core.runs.spec import entry_of
 
-HEIGHT = 400
+HEIGHT = 360
+LINE_HEIGHT = 18  # of a row's name, in pixels
 # The interval of two or three runs can reach past 100%.
 ACCURACY = {"tickformat": ".1~%", "autorangeoptions": {"clipmin": 0, "clipmax": 1.01}}
 GOLDEN_RATIO = 0.618034  # its multiples spread dots evenly, the same way every time
 
 
-def experiment_figure(experiment: Experiment, results: Results, opened: str | None = None) -> Figure:
-    """Each dot carries its run's id in `customdata`. That of the run `opened` is drawn larger."""
+def experiment_figure(
+    experiment: Experiment, results: Results, opened: str | None = None, narrow: bool = False
+) -> Figure:
+    """The `results` of `experiment`. Each dot carries its run's id in `customdata`.
+
+    The dot of the run `opened` is drawn larger. With `narrow`, the panels are stacked.
+    """
     if isinstance(experiment, Sweep):
         return _sweep(experiment, results, opened)
     if isinstance(experiment, Ablation):
-        return _ablation(experiment, results, opened)
+        return _ablation(experiment, results, opened, narrow)
     arms, gaps = experiment.arms, experiment.gaps(results)
     colours = theme.model_colours([arm.base.model for arm in arms])
     traces = [
@@ -39,20 +45,26 @@ def experiment_figure(experiment: Experiment, results: Results, opened: str | No
         for trace in _strip(results[arm], experiment.measure, row, colour, opened)
     ]
     if isinstance(experiment, SoftOrHard):
-        gaps += experiment.stability(results)
-        return _beside_gaps(traces, list(experiment.names.values()), gaps, "Above zero favours soft labels")
+        steadiness = experiment.stability(results)
+        columns = {
+            "Soft minus this": [None, *gaps],
+            "Scatter: this minus soft": [None, *steadiness[:2]],
+            "Fall: this minus soft": [None, *steadiness[2:]],
+        }
+        return _in_rows(experiment, traces, list(experiment.names.values()), columns, narrow)
     if isinstance(experiment, StandardSplit):
         traces.append(_published([experiment.published(arm) for arm in arms]))
+    first = arms[0].title if len(arms[0].title) <= 12 else "The first model"
     titles = [arm.title for arm in arms]
-    return _beside_gaps(traces, titles, gaps, f"{titles[0]} minus each other model", in_rows=True)
+    return _in_rows(experiment, traces, titles, {f"{first} minus this model": [None, *gaps]}, narrow)
 
 
 def published_figure() -> Figure:
-    """What the papers report. Nothing in it was measured here."""
+    """The accuracies that the papers report. None of them was measured here."""
     bars = [
         {
             "type": "bar",
-            "name": METHODS[model].title,
+            "name": entry_of(model).title,
             "x": [GRAPHS[graph].title for graph in PAPER_GRAPHS],
             "y": [PUBLISHED[model][graph] for graph in PAPER_GRAPHS],
             "texttemplate": "%{y:.1%}",
@@ -60,19 +72,26 @@ def published_figure() -> Figure:
         }
         for model, colour in zip(MAIN_MODELS, theme.model_colours(MAIN_MODELS), strict=True)
     ]
-    accuracy = theme.axis("published test accuracy, not measured here", range=[0, 1], **theme.PERCENT)
+    accuracy = theme.axis("published, not measured here", range=[0, 1], **theme.PERCENT)
     return theme.figure(bars, HEIGHT, yaxis=accuracy)
 
 
-def _ablation(ablation: Ablation, results: Results, opened: str | None) -> Figure:
-    traces = []
-    looks = {False: (-0.18, theme.MUTED, "square"), True: (0.18, theme.MODEL_COLOURS["slgat"], "circle")}
+def _ablation(ablation: Ablation, results: Results, opened: str | None, narrow: bool) -> Figure:
+    traces, colour = [], theme.model_colours([ablation.arms[0].base.model])[0]
+    looks = {False: (-0.18, theme.MUTED, "square"), True: (0.18, colour, "circle")}
     for on, (shift, colour, symbol) in looks.items():
         traces.append(theme.key(OFF_AND_ON[on], colour, symbol))
         for row, kind in enumerate(KINDS):
             outcome = results[ablation.grid[kind, on]]
             traces += _strip(outcome, ablation.measure, row + shift, colour, opened, symbol, spread=0.2)
-    return _beside_gaps(traces, KINDS, ablation.gaps(results), "What each part adds")
+    columns: dict[str, Sequence[Gap | None]] = {
+        "Self-training: on minus off": [ablation.self_training_effect(results, [kind]) for kind in KINDS],
+        "Label-guided minus this": [
+            None,
+            *(ablation.attention_effect(results, kind) for kind in OTHER_KINDS),
+        ],
+    }
+    return _in_rows(ablation, traces, [kind_title(kind) for kind in KINDS], columns, narrow)
 
 
 def _sweep(sweep: Sweep, results: Results, opened: str | None) -> Figure:
@@ -123,44 +142,61 @@ def _sweep(sweep: Sweep, results: Results, opened: str | None) -> Figure:
     )
 
 
-def _beside_gaps(
-    strips: list[Part], names: Sequence[str], gaps: Sequence[Gap], gaps_title: str, in_rows: bool = False
+def _in_rows(
+    experiment: Experiment,
+    strips: list[Part],
+    names: Sequence[str],
+    columns: Mapping[str, Sequence[Gap | None]],
+    narrow: bool,
 ) -> Figure:
-    """With `in_rows`, each gap stands in the row of the model that it is taken from."""
-    height = max(HEIGHT, 100 + 26 * len(names))
-    accuracy = theme.axis("accuracy on test nodes", **ACCURACY)
-    rows = _rows([_wrapped(name) for name in names])
-    around: Part = {
-        "margin": theme.margins(top=28, bottom=75),
-        "legend": theme.legend_below(),
-        "showlegend": True,
-    }
-    runs_title = "Each run, the mean and its 95% interval"
-    if not any(gap.estimate for gap in gaps):
-        return theme.figure(strips, height, **theme.panels([runs_title], accuracy, rows), **around)
+    """A panel of runs, then a panel for each of `columns`. A row is about one of `names` in every panel."""
+    columns = {title: gaps for title, gaps in columns.items() if any(gap and gap.estimate for gap in gaps)}
+    traces, x_axes = list(strips), [theme.axis(text(experiment.measure_title, 40), **ACCURACY)]
+    for k, gaps in enumerate(columns.values(), 1):
+        known = {row: (gap, gap.estimate) for row, gap in enumerate(gaps) if gap and gap.estimate}
+        traces += [_difference(gap, points, row) | theme.panel(k) for row, (gap, points) in known.items()]
+        ends = [100 * end for _, points in known.values() for end in points.interval or [points.mean]]
+        low, high = min(0, *ends), max(0, *ends)
+        room = 0.22 * (high - low) or 1  # for the numbers over the marks
+        zero = {"zeroline": True, "zerolinecolor": theme.MUTED}
+        x_axes.append(theme.axis("difference, in points", range=[low - room, high + room], **zero))
+    if columns:
+        traces.append(theme.key("clear difference", theme.INK, "diamond"))
+        traces.append(theme.key("no clear difference", theme.INK, "diamond-open"))
 
-    first = int(in_rows)
-    labels = [""] * first
-    for gap in gaps:
-        points = gap.estimate.in_points(signed=True) if gap.estimate else "–"
-        points = f"<b>{points}</b>" if gap.sign else points
-        labels.append(points if in_rows else f"{_wrapped(gap.title, 34)}<br>{points}")
-        if gap.estimate:
-            hover = f"{text(gap.title, 160)}<br>{points} points: {text(gap.verdict, 160)}"
-            marker = {"symbol": "diamond" if gap.sign else "diamond-open", "size": 11, "color": theme.INK}
-            strips.append(_mean(gap.estimate, len(labels) - 1, hover, marker, scale=100) | theme.panel(1))
-    strips += [
-        theme.key("clear difference", theme.INK, "diamond"),
-        theme.key("not clear", theme.INK, "diamond-open"),
-    ]
-    difference = theme.axis(
-        "paired difference, in points", rangemode="tozero", zeroline=True, zerolinecolor=theme.MUTED
-    )
-    gap_rows = _rows(labels) | {"side": "right", "tickfont": {"size": 14 if in_rows else 13}}
+    lines = [textwrap.wrap(name, 14 if narrow else 26) for name in names]
+    rows = {
+        "tickvals": list(range(len(names))),
+        "ticktext": ["<br>".join(map(text, name)) for name in lines],
+        "ticklabelstandoff": 6,
+        "range": [len(names) - 0.5, -0.7],
+        "fixedrange": True,
+    }
+    plot_height = max(len(names) * max(42, LINE_HEIGHT * max(map(len, lines)) + 6), 150 if narrow else 240)
     layout = theme.panels(
-        [runs_title, text(gaps_title, 60)], [accuracy, difference], [rows, gap_rows], gap=0.05
+        ["Each run, and the mean", *map(text, columns)],
+        x_axes,
+        [rows, *[rows | {"showticklabels": narrow}] * len(columns)],
+        columns=1 if narrow else None,
+        row_gap=100 / plot_height,
     )
-    return theme.figure(strips, height, **layout, **around)
+    margin = theme.margins(top=28, bottom=135 if narrow else 80)
+    height = plot_height + margin["t"] + margin["b"]
+    return theme.figure(traces, height, margin=margin, legend=theme.legend_below(), showlegend=True, **layout)
+
+
+def _difference(gap: Gap, points: Estimate, row: int) -> Part:
+    label = points.in_points(signed=True)
+    marker = {"symbol": "diamond" if gap.sign else "diamond-open", "size": 11, "color": theme.INK}
+    return _mean(points, row, marker, scale=100) | {
+        "mode": "markers+text",
+        "text": [f"<b>{label}</b>" if gap.sign else label],
+        "textposition": "top center",
+        "textfont": {"size": 13},
+        "cliponaxis": False,
+        "hovertext": [f"{text(gap.title, 160)}<br>{label} points: {text(gap.verdict, 160)}"],
+        "hoverinfo": "text",
+    }
 
 
 def _strip(
@@ -175,23 +211,17 @@ def _strip(
     if (mean := outcome.estimate(measure)) is None:
         return []
     tick = {"symbol": "line-ns-open", "size": 18, "color": colour, "line": {"width": 3}}
-    # The mean takes no hover, or it would hide the dots under it from a click.
-    marked = _mean(mean, row, "", tick) | {"hoverinfo": "skip"}
-    return [marked, _dots(outcome, measure, row, colour, opened, symbol, spread)]
+    return [_mean(mean, row, tick), _dots(outcome, measure, row, colour, opened, symbol, spread)]
 
 
 def _dots(
     outcome: ArmResults, measure: str, row: float, colour: str, opened: str | None, symbol: str, spread: float
 ) -> Part:
-    scores, mean = outcome.scores(measure), outcome.estimate(measure)
-    together = _summed_up(outcome.arm.title, mean) if mean else ""
-    several = mean is not None and mean.splits > 1
-
-    def hover(repeat: Repeat) -> str:
-        split = f", split {repeat.split}" if several else ""
-        return f"seed {repeat.seed}{split}: <b>{scores[repeat]:.1%}</b><br>{together}"
-
-    ids, hovers = [run.id for run in outcome.runs.values()], [hover(repeat) for repeat in scores]
+    scores = outcome.scores(measure)
+    ids = [outcome.runs[repeat].id for repeat in scores]
+    hovers = [
+        f"{text(outcome.arm.run_title(repeat))}: <b>{score:.1%}</b>" for repeat, score in scores.items()
+    ]
     size = 9 if len(scores) <= 30 else 6
     return {
         "name": text(outcome.arm.title),
@@ -201,7 +231,7 @@ def _dots(
     }
 
 
-def _mean(mean: Estimate, row: float, hover: str, marker: Part, scale: int = 1) -> Part:
+def _mean(mean: Estimate, row: float, marker: Part, scale: int = 1) -> Part:
     bar = {
         "array": [scale * (mean.margin or 0)],
         "visible": mean.margin is not None,
@@ -215,8 +245,7 @@ def _mean(mean: Estimate, row: float, hover: str, marker: Part, scale: int = 1) 
         "error_x": bar | {"color": marker["color"]},
         "mode": "markers",
         "marker": marker,
-        "hovertext": [hover],
-        "hoverinfo": "text",
+        "hoverinfo": "skip",  # or it would hide the dots under it from a click
         "showlegend": False,
     }
 
@@ -234,12 +263,3 @@ def _published(figures: Sequence[float | None]) -> Part:
 
 def _summed_up(title: str, mean: Estimate) -> str:
     return f"{text(title)}: mean {mean.in_points()}, runs: {mean.runs}"
-
-
-def _rows(labels: Sequence[str]) -> Part:
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": list(labels), "ticklabelstandoff": 6}
-    return {**ticks, "range": [len(labels) - 0.5, -0.5], "fixedrange": True}
-
-
-def _wrapped(name: str, width: int = 26) -> str:
-    return "<br>".join(text(line) for line in textwrap.wrap(name, width))

@@ -9,7 +9,8 @@ from slgat_core.figures.theme import Part
 def clickable_dots(
     keys: Sequence[object], chosen: object, hover: list[str], size: int, **marker: object
 ) -> Part:
-    """Each dot carries its key in `customdata`. The chosen one is larger, and has a ring."""
+    """Part of a trace: dots of one `size` and `marker`, with `keys` in `customdata` and their `hover` texts.
+    The dot whose key is `chosen` is larger, and has a ring."""
     return {
         "customdata": list(keys),
         "hovertext": hover,

@@ -12,23 +12,29 @@ from slgat_core.figures.compare_dots import clickable_dots
 from slgat_core.figures.theme import Part, text
 
 MOST_DOTS = 1500
-# Colour, and a pattern and a symbol so that colour is not needed.
-LOOKS = {ONLY_FIRST: ("#2B4C9B", "", "circle"), ONLY_SECOND: ("#C98A00", "/", "triangle-up")}
+# A pattern and a symbol, so that the two runs differ by more than colour.
+LOOKS = {ONLY_FIRST: ("", "circle"), ONLY_SECOND: ("/", "triangle-up")}
 
 
 def disagreement_figure(
-    graph: Graph, found: Disagreement, titles: Sequence[str], node: int | None = None
+    graph: Graph, found: Disagreement, titles: Sequence[str], colours: Sequence[str], node: int, narrow: bool
 ) -> Figure:
-    """Each dot carries its node's number in `customdata`."""
+    """The nodes of `graph` that are `found` in dispute between two runs, which have `titles` and `colours`.
+
+    Each dot carries its node's number in `customdata`, and `node` is drawn larger.
+    With `narrow`, the panels are stacked.
+    """
     groups = [found.by_degree(), found.by_homophily()]
     traces: list[Part] = []
-    for outcome, title in zip(LOOKS, titles, strict=True):
-        shared = {"name": f"only {text(title, 50)} is right", "legendgroup": str(outcome)}
+    for outcome, title, colour in zip(
+        LOOKS, theme.labels(titles, 28 if narrow else 50), colours, strict=True
+    ):
+        shared = {"name": f"only {title} is right", "legendgroup": str(outcome)}
         traces += [
-            _bars(group, outcome) | shared | theme.panel(k) | {"showlegend": k == 0}
+            _bars(group, outcome, colour) | shared | theme.panel(k) | {"showlegend": k == 0}
             for k, group in enumerate(groups)
         ]
-        traces.append(_nodes(graph, found, outcome, node) | shared | theme.panel(2))
+        traces.append(_nodes(graph, found, outcome, colour, node) | shared | theme.panel(2))
 
     def grouped(title: str, group: dict[str, np.ndarray]) -> Part:
         names = [f"{name.replace(' ', '<br>', 1)}<br>({counts.sum():,})" for name, counts in group.items()]
@@ -50,18 +56,26 @@ def disagreement_figure(
         [
             grouped("neighbours", groups[0]),
             grouped("neighbours of its class", groups[1]),
-            theme.axis("neighbours (dots are jittered)", type="log", dtick="D2", minorloglabels="complete"),
+            theme.axis(
+                "neighbours (dots are moved a little)", type="log", dtick="D2", minorloglabels="complete"
+            ),
         ],
         [theme.axis("nodes"), {}, theme.axis("neighbours of its class", **theme.PERCENT)],
         gap=0.08,
+        columns=1 if narrow else None,
+        row_gap=0.65,
     )
     return theme.figure(
-        traces, 360, margin=theme.margins(top=28, bottom=115), legend=theme.legend_below(), **layout
+        traces,
+        360,
+        margin=theme.margins(top=28, bottom=135 if narrow else 115),
+        legend=theme.legend_below(),
+        **layout,
     )
 
 
-def _bars(groups: dict[str, np.ndarray], outcome: int) -> Part:
-    colour, pattern, _ = LOOKS[outcome]
+def _bars(groups: dict[str, np.ndarray], outcome: int, colour: str) -> Part:
+    pattern, _ = LOOKS[outcome]
     return {
         "type": "bar",
         "y": [int(counts[outcome]) for counts in groups.values()],
@@ -73,17 +87,17 @@ def _bars(groups: dict[str, np.ndarray], outcome: int) -> Part:
     }
 
 
-def _nodes(graph: Graph, found: Disagreement, outcome: int, chosen: int | None) -> Part:
-    """A node with no known neighbour has no place here; the bars count it."""
-    colour, _, symbol = LOOKS[outcome]
+def _nodes(graph: Graph, found: Disagreement, outcome: int, colour: str, chosen: int) -> Part:
+    """A node with no neighbour of known class gets no dot, but the bars count it."""
+    _, symbol = LOOKS[outcome]
     rng = np.random.default_rng(0)
-    places = rng.permutation(found.disputed)[:MOST_DOTS]
-    places = places[(found.outcomes[places] == outcome) & ~np.isnan(found.homophily[places])]
-    nodes = found.nodes[places].tolist()
+    shown = rng.permutation(found.disputed)[:MOST_DOTS]
+    shown = shown[(found.outcomes[shown] == outcome) & ~np.isnan(found.homophily[shown])]
+    nodes = found.nodes[shown].tolist()
     hovers = [f"node {text(graph.node_title(node))}" for node in nodes]
-    sideways, upwards = np.random.default_rng(outcome).uniform(-1, 1, (2, len(places)))
+    sideways, upwards = np.random.default_rng(outcome).uniform(-1, 1, (2, len(shown)))
     return {
-        "x": (found.degrees[places] * (1 + 0.08 * sideways)).tolist(),
-        "y": (found.homophily[places] + 0.02 * upwards).tolist(),
+        "x": (found.degrees[shown] * (1 + 0.08 * sideways)).tolist(),
+        "y": (found.homophily[shown] + 0.02 * upwards).tolist(),
         **clickable_dots(nodes, chosen, hovers, 7, color=colour, symbol=symbol, opacity=0.7),
     }

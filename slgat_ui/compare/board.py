@@ -7,14 +7,14 @@ import streamlit as st
 
 from slgat_core.data import catalogue
 from slgat_core.experiments.experiment import Experiment, ResultTable
-from slgat_core.experiments.reading import reading
-from slgat_core.experiments.results import VALIDATION, Results, collect
+from slgat_core.experiments.results import Results, collect
 from slgat_core.exports import results as exports
-from slgat_core.figures.compare import experiment_figure
 from slgat_core.runs.record import Run
-from slgat_core.runs.spec import RunSpec, settings_of
+from slgat_core.views import compare
 from slgat_ui import url_state, visitor, waiting, widgets
-from slgat_ui.text import finding, plain
+from slgat_ui.compare import choices
+from slgat_ui.compare.choices import Choices
+from slgat_ui.text import plain
 
 MOST_AT_ONCE = 200  # runs; the command line is the place for thousands
 PAGES = {
@@ -25,7 +25,7 @@ PAGES = {
 
 
 def fetch(experiment: Experiment) -> Results:
-    """What the store has. Offers to train the rest, and looks again whenever a run ends."""
+    """What the store has of `experiment`. Offers to train the rest, and looks again whenever a run ends."""
     store, graph = visitor.store(), experiment.design.graph
     results = collect(store, experiment.arms)
     if not catalogue.is_ready(graph):
@@ -56,31 +56,33 @@ def fetch(experiment: Experiment) -> Results:
     for failure in results.failures():
         st.error(plain(failure))
     if queued:
-        waiting.rerun_when(lambda: any(_has_ended(run) for run in queued), every=1.0)
+        waiting.rerun_when(lambda: not all(store.status(run).busy for run in queued), every=1.0)
     return results
 
 
-def picture(experiment: Experiment, results: Results) -> None:
-    runs = {run.id: run for outcome in results.values() for run in outcome.runs.values()}
-    opened = runs.get(st.session_state.get("dot", ""))
+def picture(experiment: Experiment, results: Results, chosen: Choices) -> None:
+    """The view of `results`. The run in the URL has the large dot, and a click on another opens that."""
+    runs, here = results.runs, visitor.store().find(url_state.current().spec)
+    opened = runs.get(here.id) if here else None
 
     def open_dot(run_ids: list[str]) -> None:
         if run := runs.get(run_ids[0]):
-            st.session_state["dot"] = run.id
-            url_state.open_run(run)
+            choices.open_run(chosen, run)
 
-    if sentence := reading(experiment, results):
-        finding(sentence)
-    widgets.chart(
-        experiment_figure(experiment, results, opened.id if opened else None), "comparison", open_dot
+    widgets.show(
+        compare.experiment_view(experiment, results, opened, widgets.is_narrow()), "comparison", open_dot
     )
-    if opened:
-        _opened(opened, experiment.measure)
-    elif runs:
-        st.caption(plain(f"{experiment.method} Click a dot to open its run."))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if opened:
+            st.markdown(plain(f"The large dot is {compare.describe_run(experiment, results, opened)}"))
+            for label, page in PAGES.items() if opened.spec.entry.is_network else ():
+                open_page(label, page, [opened], chosen)
+        elif runs:
+            st.caption("Click a dot to open its run.")
 
 
 def tables(shown: Sequence[ResultTable], results: Results, name: str = "compare") -> None:
+    """The tables `shown`, and buttons that download them and `results` as files that start with `name`."""
     st.markdown(exports.as_markdown(shown), anchors=False)
     with st.container(horizontal=True):
         for label, file, make in [
@@ -92,34 +94,18 @@ def tables(shown: Sequence[ResultTable], results: Results, name: str = "compare"
             st.download_button(label, make, file, icon=":material/download:", on_click="ignore")
 
 
-def open_page(label: str, page: str, specs: Sequence[RunSpec], run: Run, node: str | None = None) -> None:
-    """A button. A run in a comparison keeps no checkpoints, so it is trained again, to the same numbers."""
-    if st.button(label, key=f"open {page}", icon=":material/open_in_new:"):
-        visitor.submit([spec for spec in specs if settings_of(spec.model)])
-        url_state.open_run(run, node)
+def open_page(label: str, page: str, runs: Sequence[Run], chosen: Choices, node: str | None = None) -> None:
+    """A button that opens `page` on the first of `runs`, at `node`. Runs in a comparison keep no
+    checkpoints, so they are trained again, to the same numbers."""
+
+    def go() -> None:
+        visitor.submit([run.spec for run in runs])
+        choices.open_run(chosen, runs[0], node)
         st.switch_page(page)
 
-
-def _opened(run: Run, measure: str) -> None:
-    assert run.summary is not None
-    what = " · ".join([run.spec.title, *run.spec.changed(seed=0).data_words, f"seed {run.spec.seed}"])
-    part = "validation" if measure == VALIDATION else "test"
-    nodes = run.summary.validation_nodes if measure == VALIDATION else run.summary.test_nodes
-    scored = f"{what}: {getattr(run.summary, measure):.1%} of {nodes:,} {part} nodes."
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(plain(scored))
-        if settings_of(run.spec.model):
-            for label, page in PAGES.items():
-                open_page(label, page, [run.spec], run)
-        else:
-            st.caption("A baseline has no attention and no pseudo-labels to show.")
+    widgets.button(label, go, key=f"open {page}", icon=":material/open_in_new:")
 
 
 def _stop(runs: Sequence[Run]) -> None:
     for run in runs:
         visitor.store().cancel(run.id)
-
-
-def _has_ended(run: Run) -> bool:
-    job = visitor.store().job_of(run)
-    return job is None or job.state == "failed"

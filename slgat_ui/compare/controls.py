@@ -1,14 +1,20 @@
-"""The sidebar: graph, models, seeds and splits."""
+"""The sidebar. Each function draws the control for one part of the `chosen` comparison."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
 from slgat_core.data import catalogue
+from slgat_core.data.dataset import load_graph_of
 from slgat_core.errors import InputError
-from slgat_core.experiments.ablation import KINDS
-from slgat_core.experiments.experiment import PAPER_GRAPHS
+from slgat_core.experiments.ablation import OTHER_KINDS
+from slgat_core.experiments.design import Arm, published_split_count
+from slgat_core.experiments.experiment import PAPER_GRAPHS, measure_named, measure_titles
+from slgat_core.experiments.results import TEST
 from slgat_core.experiments.sweep import SWEEPS
-from slgat_core.runs.spec import METHODS
-from slgat_ui import url_state
+from slgat_core.runs.spec import METHODS, RunSpec, offered_networks
+from slgat_ui import visitor
 from slgat_ui.compare import choices
 from slgat_ui.compare.choices import Choices
 from slgat_ui.sidebar import graph_title, graph_titles
@@ -22,7 +28,7 @@ TABLES = {
     "soft-hard": "Soft or hard",
 }
 VARIANTS = (
-    *(f"slgat:attention={kind}" for kind in KINDS[1:]),
+    *(f"slgat:attention={kind}" for kind in OTHER_KINDS),
     "slgat:self_training=false",
     "gcn:self_training=true",
     "gat:self_training=true",
@@ -31,20 +37,13 @@ VARIANTS = (
 
 def graph(chosen: Choices) -> None:
     titles = graph_titles()
-    control(
-        st.selectbox,
-        "Graph",
-        chosen.graph,
-        lambda name: url_state.change_spec(graph=name),
-        options=list(titles),
-        format_func=titles.__getitem__,
-        key="compare graph",
-    )
+    looks = {"options": list(titles), "format_func": titles.__getitem__, "key": "compare graph"}
+    control(st.selectbox, "Graph", chosen.graph, choices.change_graph, **looks)
 
 
 def models(chosen: Choices) -> None:
     design, picked = chosen.design(), chosen.model_list
-    by_title = {design.arm(name).title: name for name in [*METHODS, *VARIANTS, *picked]}
+    by_title = {design.arm(name).title: name for name in [*offered_networks(), *METHODS, *VARIANTS, *picked]}
     titles = {name: title for title, name in by_title.items()}
 
     def change(names: list[str]) -> None:
@@ -60,72 +59,78 @@ def models(chosen: Choices) -> None:
         options=list(titles),
         format_func=lambda name: titles.get(name, name),
         accept_new_options=True,
-        help="The first is set against each of the others. Type a variant of your own as `slgat:tau=0.5`.",
+        help="The first is compared with each of the others. Type a variant of your own as `slgat:tau=0.5`.",
         key="compare models",
     )
 
 
 def sweep(chosen: Choices) -> str:
-    """Gives the setting. Only a generated graph has a homophily to set."""
-    generated = chosen.graph in catalogue.GRAPHS and catalogue.GRAPHS[chosen.graph].knobs
-    settings = [name for name in SWEEPS if name != "homophily" or generated]
-    setting = chosen.sweep if chosen.sweep in settings else settings[0]
-    control(
-        st.selectbox,
-        "Setting to sweep",
-        setting,
-        lambda name: choices.change(sweep=name),
-        options=settings,
-        format_func=lambda name: SWEEPS[name][0],
-    )
-    return setting
+    """Returns the setting. Only a generated graph has a homophily to set."""
+    knobs = catalogue.GRAPHS[chosen.graph].knobs if chosen.graph in catalogue.GRAPHS else {}
+    titles = {name: words for name, (words, _) in SWEEPS.items() if name != "homophily" or name in knobs}
+    return _choose(st.selectbox, "Setting to sweep", "sweep", chosen.sweep, titles)
+
+
+def measure(chosen: Choices) -> str:
+    """Returns the measure, as an experiment takes it."""
+    if not catalogue.is_ready(chosen.graph):
+        return TEST
+    shown = load_graph_of(RunSpec.of(chosen.graph))
+    about = "Accuracy can hide a rare class. Macro-F1 counts every class equally. Recall is for one class."
+    typed = _choose(st.selectbox, "Compare by", "measure", chosen.measure, measure_titles(shown), help=about)
+    return measure_named(typed, shown)
 
 
 def paper(chosen: Choices) -> None:
-    control(
-        st.radio,
-        "Benchmark",
-        chosen.paper,
-        lambda name: choices.change(paper=name),
-        options=PAPER_GRAPHS,
-        format_func=graph_title,
-    )
-    control(
-        st.radio,
-        "Experiment",
-        chosen.table,
-        lambda name: choices.change(table=name),
-        options=list(TABLES),
-        format_func=TABLES.__getitem__,
-    )
+    _choose(st.radio, "Benchmark", "paper", chosen.paper, {name: graph_title(name) for name in PAPER_GRAPHS})
+    _choose(st.radio, "Experiment", "table", chosen.table, TABLES)
 
 
 def seeds(chosen: Choices) -> None:
-    counts = sorted({1, 3, 5, 10, 20, 50, choices.MOST_SEEDS, chosen.seeds})
-    control(st.select_slider, "Seeds", chosen.seeds, lambda n: choices.change(seeds=n), options=counts)
+    counts = sorted({1, 3, 5, 10, 20, 50, choices.MOST_SEEDS, count := chosen.seed_count})
+    _choose(st.select_slider, "Seeds", "seeds", count, {each: str(each) for each in counts})
 
 
 def splits(chosen: Choices) -> None:
-    control(
-        st.selectbox,
-        "Splits",
-        chosen.splits,
-        lambda n: choices.change(splits=n),
-        options=sorted({0, 3, 5, choices.MOST_SPLITS, chosen.splits}),
-        format_func=lambda n: f"{n} random" if n else "One: the default",
-        help="A split says which nodes are labelled. A verdict from one split holds for that split only.",
-    )
+    kind, published = "random", published_split_count(visitor.store(), chosen.graph)
+    if published:
+        kind = "random" if chosen.settings.get("split") == "random" else "published"
+        control(
+            st.selectbox,
+            "Kind of split",
+            kind,
+            lambda new: choices.change_data(chosen, split=new, split_seed=None),
+            options=["published", "random"],
+        )
+    counts = sorted({3, 5, choices.MOST_SPLITS, chosen.splits} - {0})
+    titles = {count: f"{count} {kind}" for count in counts if kind == "random" or count <= published}
+    own = chosen.model_copy(update={"splits": 0}).design().splits
+    titles = {0: f"All {own} published" if own else "One: the default", **titles}
+    about = "A split says which nodes are labelled. A verdict from one split holds for that split only."
+    _choose(st.selectbox, "Splits", "splits", chosen.splits, titles, help=about)
 
 
 def data(chosen: Choices) -> None:
-    spec = chosen.design().arm("slgat").base
+    spec = RunSpec.of(chosen.graph, **chosen.settings)
     with st.expander("Change the data", expanded=bool(chosen.settings)):
-        _labels(spec.labels_per_class)
+        for label, name, counts in (
+            ("Labels per class", "labels_per_class", (1, 2, 5, 10, 20, 50)),
+            ("Validation nodes", "validation_size", (10, 30, 100, 300, 1000)),
+        ):
+            control(
+                st.selectbox,
+                label,
+                count := getattr(spec, name) or 0,
+                lambda new, name=name: choices.change_data(chosen, **{name: new or None}),  # type: ignore[misc]
+                options=sorted({0, *counts, count}),
+                format_func=lambda option: str(option or "The graph's own"),
+                key=f"compare {name}",
+            )
         control(
             st.select_slider,
             "Noise edges for each real one",
             spec.noise_edges,
-            lambda ratio: choices.change_data(noise_edges=ratio or None),
+            lambda ratio: choices.change_data(chosen, noise_edges=ratio or None),
             options=sorted({0, 0.25, 0.5, 1, 2, spec.noise_edges}),
             format_func="{:g}".format,
             key="compare noise",
@@ -135,19 +140,15 @@ def data(chosen: Choices) -> None:
             button("Use the plain graph", lambda: choices.change(data=choices.PLAIN))
 
 
-def _labels(count: int | None) -> None:
-    control(
-        st.selectbox,
-        "Labels per class",
-        count or 0,
-        lambda n: choices.change_data(labels_per_class=n or None),
-        options=sorted({0, 1, 2, 5, 10, 20, 50, count or 0}),
-        format_func=lambda n: str(n or "The graph's own"),
-        key="compare labels",
-    )
+def about_models(arms: Sequence[Arm]) -> None:
+    """A line for each model among `arms`, saying what it is."""
+    for entry in {arm.base.model: arm.base.entry for arm in arms}.values():
+        st.caption(f"**{plain(entry.title)}**: {plain(entry.about)}")
 
 
-def about_models(names: list[str]) -> None:
-    """A line for each, saying what it is."""
-    for name in dict.fromkeys(name.split(":")[0] for name in names):
-        st.caption(f"**{plain(METHODS[name].title)}**: {plain(METHODS[name].about)}")
+def _choose(widget: Any, label: str, name: str, value: Any, titles: dict[Any, str], **more: Any) -> Any:
+    """A control for the choice `name`. Returns `value`, or the first of `titles` if it is not offered."""
+    value = value if value in titles else next(iter(titles))
+    looks = {"options": list(titles), "format_func": titles.__getitem__, **more}
+    control(widget, label, value, lambda new: choices.change(**{name: new}), **looks)
+    return value

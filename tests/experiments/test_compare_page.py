@@ -1,11 +1,9 @@
 import json
 import re
-from pathlib import Path
 
 import plotly.graph_objects as go
 import pytest
 import streamlit as st
-from streamlit.testing.v1 import AppTest
 
 from slgat_core.analysis.disagreement import disagreement
 from slgat_core.experiments.ablation import Ablation, SoftOrHard
@@ -16,15 +14,10 @@ from slgat_core.experiments.sweep import Sweep
 from slgat_core.figures.compare import experiment_figure
 from slgat_core.runs.perform import perform
 from slgat_ui import visitor
+from tests.driver import open_page
 
 LESSON = "self-training-lesson"
 DESIGN = Design(LESSON, seeds=3)
-SCRIPT = f"""
-import runpy
-from slgat_ui import widgets
-widgets.show_refusal()
-runpy.run_path({str(Path(__file__).parents[2] / "pages" / "compare.py")!r})
-"""
 
 
 @pytest.fixture
@@ -43,11 +36,7 @@ def fill(store):
 
 
 def opened(**link):
-    page = AppTest.from_string(SCRIPT, default_timeout=60)
-    page.query_params.update({"graph": LESSON, "seeds": "3", **link})
-    page.run()
-    assert not page.exception
-    return page
+    return open_page("compare", **{"graph": LESSON, "seeds": "3", **link})
 
 
 def words(page):
@@ -136,7 +125,7 @@ def test_the_verdict_the_interval_and_the_answer_come_from_the_runs(fill):
 def test_choices_go_into_the_url_and_our_model_is_marked(store):
     page = opened()
     page.multiselect("compare models").select("slgat-plus").run()
-    page.selectbox("compare labels").select(2).run()
+    page.selectbox("compare labels_per_class").select(2).run()
     assert in_url(page, "models") == "slgat,gcn,gat,slgat-plus"
     assert in_url(page, "data") == "labels_per_class=2"
     assert "SLGAT+ (this project's)" in page.multiselect("compare models").options

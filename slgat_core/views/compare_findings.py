@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 
-from slgat_core.analysis.statistics import difference
-from slgat_core.experiments.ablation import Ablation, SoftOrHard
-from slgat_core.experiments.design import Arm
+from slgat_core.experiments.ablation import QUESTIONS, Ablation, SoftOrHard
 from slgat_core.experiments.experiment import Experiment, Gap
-from slgat_core.experiments.results import LAST, Results
+from slgat_core.experiments.results import Results
 from slgat_core.experiments.sweep import Sweep, value_text
 
 MOST_SENTENCES = 3
 
 
-def reading(experiment: Experiment, results: Results) -> str:
-    """Empty if there is nothing to set against anything else."""
+def finding(experiment: Experiment, results: Results) -> str:
+    """What `results` show. Empty if `experiment` has nothing to compare."""
     if isinstance(experiment, Sweep):
         return _of_sweep(experiment, results)
     gaps = experiment.gaps(results)
@@ -22,20 +20,17 @@ def reading(experiment: Experiment, results: Results) -> str:
     if not (judged := [gap for gap in gaps if gap.is_judged]):
         return _too_few(gaps)
     if isinstance(experiment, Ablation):
-        judged = [
-            gap for gap in (gaps[0], experiment.attention_effect(results, "uniform")) if gap.is_judged
-        ] or judged
+        asked = {
+            QUESTIONS[kind]: experiment.attention_effect(results, kind)
+            for kind in ("uniform", "features-only")
+        }
+        asked = {"Does self-training help?": gaps[0], **asked}
+        return " ".join(f"{question} {gap.sentence}" for question, gap in asked.items())
     if len(judged) <= MOST_SENTENCES:
         return " ".join(gap.sentence for gap in judged)
     if isinstance(experiment, SoftOrHard):
         return _tally(judged, "soft labels are")
     return _tally(judged, f"{experiment.arms[0].title} is")
-
-
-def falls(results: Results) -> dict[Arm, float]:
-    """The mean test accuracy that each network loses between its best validation iteration and its last."""
-    lost = {arm: difference(outcome.scores(), outcome.scores(LAST)) for arm, outcome in results.items()}
-    return {arm: fall.mean for arm, fall in lost.items() if fall and arm.is_network}
 
 
 def _of_sweep(sweep: Sweep, results: Results) -> str:
