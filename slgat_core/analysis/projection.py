@@ -1,8 +1,11 @@
 """Embeddings in two dimensions. Imports no torch: with UMAP in one process, that can crash."""
 
+import inspect
 import warnings
 from collections.abc import Callable
-from typing import TypeAlias
+from functools import cache
+from typing import Any, TypeAlias
+from unittest.mock import patch
 
 import numpy as np
 from scipy import linalg, sparse
@@ -35,19 +38,19 @@ def separation(points: Points, labels: np.ndarray) -> float:
 
 
 def pca(points: Points) -> np.ndarray:
-    """The two main directions, by a few seeded rounds of subspace iteration, which keeps features sparse."""
-    mean = np.asarray(points.mean(axis=0))
-    basis = np.random.default_rng(0).normal(size=(points.shape[1], 8))
-    for _ in range(8):
-        basis = np.linalg.qr(points.T @ (points @ basis - mean @ basis))[0]
-    left, spread, _ = np.linalg.svd(points @ basis - mean @ basis, full_matrices=False)
-    return _standard(np.pad(left * spread, [(0, 0), (0, 1)])[:, :2])
+    """`points` [N, D] along their two directions of most variance. Sparse features stay sparse."""
+    from sklearn.decomposition import PCA
+
+    layout, width = np.zeros((points.shape[0], 2)), min(points.shape[1], 2)
+    if (points.max(axis=0) - points.min(axis=0)).max() > 0:  # equal points have no direction
+        solver = "covariance_eigh" if points.shape[1] < 500 else "arpack"
+        layout[:, :width] = PCA(width, svd_solver=solver, random_state=0).fit_transform(points.astype(float))
+    return _standard(layout)
 
 
 def umap(points: Points, previous: np.ndarray | None = None) -> np.ndarray:
-    """Seeded. Given the layout of a similar embedding, it adjusts that one, and is turned to match."""
+    """A seeded UMAP of `points`. Given the `previous` layout of similar points, it adjusts that one."""
     from sklearn.neighbors import NearestNeighbors
-    from umap import UMAP
 
     start = pca(points) if previous is None else previous
     start = (start + np.random.default_rng(0).normal(scale=1e-3, size=start.shape)).astype(np.float32)
@@ -62,7 +65,7 @@ def umap(points: Points, previous: np.ndarray | None = None) -> np.ndarray:
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # that new points could not be added, and of one thread
-        layout = UMAP(
+        layout = _import_umap()(
             NEIGHBOURS,
             precomputed_knn=known,  # so the points themselves are not needed
             force_approximation_algorithm=True,
@@ -77,6 +80,22 @@ def umap(points: Points, previous: np.ndarray | None = None) -> np.ndarray:
     return layout if previous is None else turned(layout, previous)
 
 
+@cache
+def _import_umap() -> Any:
+    """The UMAP class. Importing it compiles dozens of functions that we never call, because they declare
+    their types. Without the declarations, numba compiles a function when it is first called."""
+    import numba
+
+    njit = numba.njit
+
+    def lazy(*arguments: Any, **options: Any) -> Any:
+        return njit(*filter(inspect.isfunction, arguments), **options | {"parallel": False})
+
+    with patch.object(numba, "njit", lazy):
+        from umap import UMAP
+    return UMAP
+
+
 def flattened(graph: Graph, points: Points, flatten: Callable[..., np.ndarray]) -> files.Arrays:
     """The `layout` that `pca` or `umap` gives the drawn nodes, and the `separation` of all of them."""
     drawn = sample(graph)
@@ -85,7 +104,7 @@ def flattened(graph: Graph, points: Points, flatten: Callable[..., np.ndarray]) 
 
 
 def warm_up_umap() -> None:
-    """numba compiles on first use, which takes a minute or more."""
+    """numba compiles on first use, which takes tens of seconds."""
     points = np.random.default_rng(0).random((300, 8), dtype=np.float32)
     umap(points, umap(points))
 
