@@ -1,77 +1,39 @@
 import streamlit as st
 
-from slgat_core.analysis import outcome, overview, pseudo_labels
 from slgat_core.data import catalogue
 from slgat_core.data.dataset import Dataset
 from slgat_core.experiments.lessons import PRESETS, Preset, usual_models
-from slgat_core.figures import curves
-from slgat_core.figures import overview as figures
-from slgat_core.jobs.tasks import picture_chore
-from slgat_ui import choosers, sidebar, upload, url_state, visitor, waiting, widgets
+from slgat_core.views import data, pseudo_labels, training
+from slgat_ui import choosers, linked, sidebar, upload, url_state, visitor, waiting, widgets
 from slgat_ui.text import finding, heading, plain
 
 heading(
     "What is in this graph, and who is labelled?",
-    "Look at whether edges join nodes of one colour, and at how few nodes are labelled squares.",
+    "Colours are the true classes. The model is told only the classes of the squares. Do the edges join "
+    "nodes of the same colour?",
 )
 sidebar.pick_run()
 store, spec = visitor.store(), url_state.current().spec
 source = catalogue.GRAPHS.get(spec.graph)
 with st.sidebar:
     choosers.graph(spec)
-    st.caption(source.about if source else "Your own graph.")
-view = widgets.views({"graph": "The graph", "break-it": "Break it", "own": "Bring your own"})
+    st.caption(plain(data.about(spec)))
+view = linked.tabs({"graph": "The graph", "break-it": "Break it", "own": "Bring your own"})
 
 
 def picture(dataset: Dataset) -> None:
-    if layout := waiting.result(picture_chore(spec.data, dataset.graph), "Laying out the graph."):
-        widgets.chart(figures.graph_picture(dataset, layout), "graph")
-        nodes, edges, total = len(layout["nodes"]), len(layout["edges"]), dataset.graph.node_count
-        drawn = (
-            "" if nodes == total else f" Drawn: {nodes:,} of {total:,} nodes, reached by seeded random walks."
-        )
-        drawn += (
-            ""
-            if edges == layout["edge_count"]
-            else f" {edges:,} of their {layout['edge_count']:,} edges are shown."
-        )
-        st.caption(f"Squares are training nodes.{drawn}")
+    with waiting.until_ready():
+        widgets.show(data.graph_picture(dataset), "graph")
 
 
 def the_graph(dataset: Dataset) -> None:
-    graph, split, facts = dataset.graph, dataset.split, overview.overview(dataset.graph)
     with st.sidebar:
-        choosers.split(spec, graph)
-    st.markdown(
-        f"**{facts['nodes']:,}** nodes · **{facts['edges']:,}** edges · **{facts['features']:,}** features · "
-        f"**{graph.class_count}** classes · split into **{len(split.train):,}** training, "
-        f"**{len(split.validation):,}** "
-        f"validation and **{len(split.test):,}** test nodes · **{facts['unlabelled']:,}** of unknown class"
-    )
-    left, right = st.columns([3, 2])
-    with left:
-        picture(dataset)
-    with right:
-        widgets.chart(figures.class_balance(dataset), "classes")
-    finding(overview.describe(dataset))
-    widgets.chart(figures.neighbourhoods(dataset), "neighbourhoods")
-    for note in graph.notes:
-        st.caption(plain(note))
-
-    def beside_a_label() -> tuple[int, str]:
-        share = overview.share_beside_a_label(dataset)
-        return (
-            min(int(share * 3), 2),
-            f"{share:.0%} of the {len(dataset.held_out):,} held-out nodes do. "
-            "The rest must be reached over more hops, or by their features.",
-        )
-
-    widgets.question(
-        "How many held-out nodes have a training node as a neighbour?",
-        ["Under a third", "One to two thirds", "More"],
-        beside_a_label,
-        dataset.fingerprint,
-    )
+        choosers.split(spec, dataset.graph)
+    st.markdown(" · ".join(f"**{count:,}** {what}" for what, count in data.counts(dataset).items()))
+    picture(dataset)
+    widgets.show(data.classes(dataset), "classes")
+    widgets.show(data.neighbourhoods(dataset, widgets.is_narrow()), "neighbourhoods")
+    widgets.question(data.beside_a_label(dataset), dataset.fingerprint)
 
 
 def use(preset: Preset) -> None:
@@ -101,10 +63,10 @@ def break_it(dataset: Dataset) -> None:
     with st.expander("Or change this graph yourself"):
         sliders(dataset)
     chosen = next((preset for preset in PRESETS.values() if preset.spec == spec), None)
-    st.markdown(f"{chosen.about if chosen else ''} {overview.describe(dataset)}")
+    st.markdown(f"{chosen.about if chosen else ''} {data.describe(dataset)}")
 
     run = store.find(spec)
-    if run is None or not (run.recorded or store.is_training(run)):
+    if run is None or not (run.recorded or store.status(run).busy):
         widgets.button(
             "Train on this graph",
             visitor.submit,
@@ -116,14 +78,14 @@ def break_it(dataset: Dataset) -> None:
 
     def progress() -> None:
         if (growing := store.get(run.id)) and growing.metrics:
-            widgets.chart(curves.learning_curves(growing, store.beside(spec)), "preset")
+            widgets.show(training.curves([*store.beside(spec), growing], widgets.is_narrow()), "preset")
 
-    waiting.live(progress, running=any(map(store.is_training, store.beside(spec))))
+    waiting.live(progress, running=any(store.status(other).busy for other in store.beside(spec)))
     if run.recorded and (chosen is None or "self_training" in chosen.without):
         finding(pseudo_labels.verdict(run))
     elif run.recorded and chosen:
         if (yardstick := store.find(chosen.yardstick)) and yardstick.summary:
-            finding(outcome.versus(run, yardstick))
+            finding(training.versus(run, yardstick))
         elif yardstick is None:
             widgets.button("Train it with uniform attention too", visitor.submit, [chosen.yardstick])
 

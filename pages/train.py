@@ -1,16 +1,17 @@
 import streamlit as st
 
-from slgat_core.analysis import outcome
 from slgat_core.experiments.lessons import ablations, usual_models
-from slgat_core.figures import curves
-from slgat_core.runs.record import Run, Summary
-from slgat_core.runs.spec import METHODS, RunSpec
-from slgat_ui import choosers, export_panel, sidebar, url_state, visitor, waiting, widgets
+from slgat_core.runs.record import Run
+from slgat_core.runs.spec import RunSpec
+from slgat_core.views import training
+from slgat_ui import choosers, export_panel, linked, sidebar, url_state, visitor, waiting, widgets
 from slgat_ui.text import finding, heading, listed, plain
 
 heading(
     "Watch the models learn",
-    "Look at what happens to SLGAT’s validation accuracy at the dotted line, where self-training starts.",
+    "An iteration is one step of training. SLGAT first learns from the labelled nodes only "
+    "(**pre-training**). From the dotted line on, it also learns from its own predictions "
+    "(**self-training**).",
 )
 run = sidebar.pick_run()
 store, spec = visitor.store(), url_state.current().spec
@@ -30,9 +31,7 @@ def train(specs: list[RunSpec]) -> None:
 
 
 with st.container(horizontal=True):
-    widgets.button(
-        f"Train {listed([METHODS[other.model].title for other in usual])}", train, usual, type="primary"
-    )
+    widgets.button(f"Train {listed([other.entry.title for other in usual])}", train, usual, type="primary")
     widgets.button(
         "Train the ablations",
         train,
@@ -45,7 +44,7 @@ with st.container(horizontal=True):
             choosers.settings(spec, ["labels_per_class", "split_seed"])
             widgets.button("Train only this one", train, [spec])
 
-if run and run.summary and widgets.views({"curves": "Curves", "take-away": "Take away"}) == "take-away":
+if run and run.summary and linked.tabs({"curves": "Curves", "take-away": "Take away"}) == "take-away":
     export_panel.panel(run)
     st.stop()
 
@@ -58,7 +57,8 @@ def draw_curves() -> None:
     runs = started()
     shown = next((other for other in runs if other == run), None) or next(iter(runs), None)
     if shown:
-        widgets.chart(curves.learning_curves(shown, runs), "curves")
+        others = [other for other in runs if other != shown]
+        widgets.show(training.curves([*others, shown], widgets.is_narrow()), "curves")
     else:
         st.info(
             "Waiting for the first iteration."
@@ -68,46 +68,25 @@ def draw_curves() -> None:
 
 
 runs = store.beside(spec)
-waiting_for = list(filter(store.is_training, runs))
+waiting_for = [other for other in runs if store.status(other).busy]
 waiting.live(draw_curves, running=bool(waiting_for), every=1.0 if started() else 0.15)
 if waiting_for and not started():
     waiting.rerun_when(started, every=1.5)  # then there is no need to look so often
 
 baselines = [other for other in map(store.find, usual) if other and other not in runs]  # they draw no curve
-if any(map(store.is_training, baselines)):
-    waiting.rerun_when(lambda: not any(map(store.is_training, baselines)))
-for job in filter(None, map(store.job_of, baselines)):
-    if job.state == "failed":
-        st.error(plain(f"{job.title} failed. {job.error}"))
+if any(store.status(other).busy for other in baselines):
+    waiting.rerun_when(lambda: not any(store.status(other).busy for other in baselines))
+for other in baselines:
+    if (status := store.status(other)).failed:
+        st.error(plain(f"{other.title} failed. {status.error}"))
 
 finished = [other for other in [*runs, *baselines] if other.summary]
 finished.sort(key=lambda other: -other.summary.val_accuracy if other.summary else 0)
-if run in finished and run and (others := [other for other in finished if other != run]):
-    finding(
-        f"{outcome.versus(run, others[0])} One run proves little: the Compare page repeats it over seeds."
-    )
+if run and run.summary and (headline := training.headline(run, [one for one in finished if one != run])):
+    finding(headline)
 if finished:
-    st.dataframe(outcome.table(finished), hide_index=True)
+    st.dataframe(training.score_rows(finished), hide_index=True)
+    st.caption(training.score_note(finished[0]))
     sidebar.credit(finished)
-    split = finished[0].dataset.split
-    st.caption(
-        f"Accuracy on {len(split.validation):,} validation and {len(split.test):,} test nodes, "
-        "at the iteration with the best validation accuracy."
-    )
-
-if run and (summary := run.summary) and summary.last_iteration:
-
-    def best_or_last(summary: Summary = summary) -> tuple[int, str]:
-        gap = summary.test_accuracy - summary.final_test_accuracy
-        return 1 if abs(gap) < 0.01 else 0 if gap > 0 else 2, (
-            f"Iteration {summary.best_iteration}, chosen on validation nodes, "
-            f"scores {summary.test_accuracy:.1%} on the "
-            f"test nodes; the last, {summary.last_iteration}, scores {summary.final_test_accuracy:.1%}."
-        )
-
-    widgets.question(
-        "Which does better on the test nodes: the starred iteration, or the last?",
-        ["The starred one", "Within a point", "The last"],
-        best_or_last,
-        run.id,
-    )
+if run and run.summary and run.summary.last_iteration:
+    widgets.question(training.best_or_last(run), run.id)

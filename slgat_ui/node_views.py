@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
-from slgat_core.analysis.nodes import facts, words_of
+from slgat_core.runs.record import Run
+from slgat_core.views import nodes as views
+from slgat_ui import actions
 from slgat_ui.sidebar import Selection
 from slgat_ui.text import plain
 
@@ -13,19 +15,16 @@ MOST_LISTED = 1000
 
 
 def card(selection: Selection) -> None:
-    node = selection.node
-    name, *more = facts(selection.run.dataset, selection.run.predictions(selection.checkpoint), node)
-    words = words_of(selection.graph, node)
+    """One line about the selected node, with its image if it has one."""
+    name, facts, words = views.card(selection.run, selection.node, selection.at)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if selection.graph.images is not None:
-            st.image(_picture(selection.graph.images[node]), width=48)
-        st.markdown(
-            f"**{plain(name)}**: {plain('; '.join(more))}."
-            + (f" *{plain(', '.join(words))}*" if words else "")
-        )
+            st.image(_picture(selection.graph.images[selection.node]), width=48)
+        st.markdown(f"**{plain(name)}**: {plain(facts)}." + (f" *{plain(words)}*" if words else ""))
 
 
 def gallery(selection: Selection, nodes: Sequence[int]) -> None:
+    """`nodes` as images, or else as a table if they have words or names."""
     graph = selection.graph
     if graph.images is not None:
         st.image(
@@ -37,22 +36,13 @@ def gallery(selection: Selection, nodes: Sequence[int]) -> None:
         listing(selection, np.array(nodes), "neighbours")
 
 
-def listing(selection: Selection, nodes: np.ndarray, key: str, height: int | None = None) -> None:
-    """Ticking a row selects its node."""
-    graph, predictions, shown = (
-        selection.graph,
-        selection.run.predictions(selection.checkpoint),
-        nodes[:MOST_LISTED],
-    )
-    columns = {
-        "node": [graph.node_title(node) for node in shown],
-        "true class": [graph.class_name(label) for label in graph.labels[shown]],
-        "predicted": [graph.class_name(label) for label in predictions.classes[shown]],
-        "confidence": predictions.confidence[shown],
-    }
-    if len(shown) <= 30 and any(words := [", ".join(words_of(graph, node)) for node in shown]):
-        columns["features"] = words
-    longest = max((len(graph.node_title(node)) for node in shown), default=0)
+def listing(
+    selection: Selection, nodes: np.ndarray, key: str, height: int | None = None, runs: Sequence[Run] = ()
+) -> None:
+    """A table of `nodes`, with the predictions of `runs` or of the selected run. Ticking a row selects it."""
+    shown = nodes[:MOST_LISTED]
+    columns = views.table(runs or [selection.run], shown, selection.at)
+    longest = max(map(len, columns["node"]), default=0)
     key = f"{key} {hash(shown.tobytes())}"  # another list starts with no row ticked
 
     def pick() -> None:
@@ -64,10 +54,9 @@ def listing(selection: Selection, nodes: np.ndarray, key: str, height: int | Non
         key=key,
         height=height or "auto",
         hide_index=True,
-        on_select=pick,
+        on_select=actions.callback(pick),
         selection_mode="single-row",
         column_config={
-            "confidence": st.column_config.NumberColumn(format="%.2f"),
             "node": st.column_config.Column(width=min(200, max(60, 20 + 7 * longest))),
         },
     )

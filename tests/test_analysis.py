@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from hypothesis import given
-from scipy import sparse
+from scipy import linalg, sparse
 
 from slgat_core.analysis import attention, ego, finder, label_effect, picture, projection, pseudo_labels
+from slgat_core.analysis.embedding_layouts import pca
 from slgat_core.analysis.nodes import search
 from slgat_core.analysis.traces import inputs_of, trace
 from slgat_core.data import catalogue
@@ -19,7 +20,6 @@ from slgat_core.errors import InputError
 from slgat_core.figures import curves
 from slgat_core.figures.ego import WIDTH, Panel, ego_networks, weight_bars
 from slgat_core.figures.embeddings import Map, embedding_maps
-from slgat_core.jobs.projections import layout_chore
 from slgat_core.models.catalogue import NETWORKS
 from tests.helpers import as_matrix, random_graph, seeds, trained
 
@@ -204,15 +204,15 @@ def test_pca_is_pca_and_turning_changes_no_distance(seed):
 @pytest.mark.parametrize("colouring", ["class", "prediction", "error", "confidence"])
 def test_every_node_is_drawn_once_at_its_own_place(colouring):
     run = trained("attention-lesson")
-    arrays, predictions = layout_chore("pca", run, 24).compute(), run.predictions(24)
-    figure = embedding_maps(run.dataset.graph, [Map("", "PCA", arrays, predictions)], colouring)
+    arrays, predictions = pca(run, 24), run.predictions(24)
+    figure = embedding_maps(run.dataset.graph, [Map("", "", "PCA", arrays, predictions)], colouring)
     drawn = {
         node: (x, y, part.name)
         for part in figure.data
         for node, x, y in zip(part.customdata, part.x, part.y, strict=True)
     }
     assert sum(len(part.x) for part in figure.data) == len(drawn) == 600
-    np.testing.assert_allclose([drawn[node][:2] for node in range(600)], arrays["layout"])
+    np.testing.assert_allclose([drawn[node][:2] for node in range(600)], arrays.positions)
     if colouring == "error":
         assert [drawn[node][2] == "right" for node in range(600)] == (
             predictions.classes == run.dataset.graph.labels
@@ -221,8 +221,8 @@ def test_every_node_is_drawn_once_at_its_own_place(colouring):
 
 def test_many_points_are_drawn_as_one_picture_at_their_own_places():
     run = trained("self-training-lesson", nodes=1000)
-    arrays = layout_chore("pca", run, 24).compute()
-    figure = embedding_maps(run.dataset.graph, [Map("", "PCA", arrays, run.predictions(24))])
+    arrays = pca(run, 24)
+    figure = embedding_maps(run.dataset.graph, [Map("", "", "PCA", arrays, run.predictions(24))])
     [image] = figure.layout.images
     [drawing] = ElementTree.fromstring(b64decode(image.source.split(",")[1]))
     *_, width, height = map(float, drawing.get("viewBox").split())
@@ -230,7 +230,7 @@ def test_many_points_are_drawn_as_one_picture_at_their_own_places():
     for path, part in zip(drawing, figure.data, strict=True):
         dots = np.array(re.findall(r"M(\d+) (\d+)", path.get("d")), dtype=float)
         places = [image.x, image.y] + dots * [image.sizex / width, -image.sizey / height]
-        np.testing.assert_allclose(places, arrays["layout"][list(part.customdata)], atol=image.sizex / 2000)
+        np.testing.assert_allclose(places, arrays.positions[list(part.customdata)], atol=image.sizex / 2000)
         assert path.get("stroke") == part.marker.color
 
 
@@ -241,13 +241,21 @@ def test_a_large_graph_is_drawn_from_a_seeded_sample():
     assert len(set(projection.sample(graph))) == projection.MOST_POINTS
 
 
-def test_a_chore_is_written_again_after_the_cache_was_emptied():
-    chore = layout_chore("pca", trained(), 24)
-    chore.do()
-    assert chore.result()
-    chore.path.unlink()
-    chore.do()
-    assert chore.path.exists()
+@pytest.mark.parametrize("graph", ["attention-lesson", "self-training-lesson"])
+def test_pca_finds_the_main_directions_where_they_are_nearly_tied(graph):
+    features = catalogue.load_graph(graph).features
+    centred = features.toarray() - features.toarray().mean(axis=0)
+    exact = np.linalg.svd(centred, full_matrices=False)[0][:, :2]
+    assert np.degrees(linalg.subspace_angles(projection.pca(features), exact)).max() < 0.1
+
+
+@pytest.mark.parametrize("shape", [(5, 1), (5, 2), (3, 900)])
+def test_pca_takes_one_feature_and_equal_points(shape):
+    for points in np.ones(shape), np.random.default_rng(0).random(shape):
+        for given_as in points, sparse.csr_array(points):
+            layout = projection.pca(given_as)
+            assert layout.shape == (len(points), 2)
+            assert layout.std(axis=0).any() == (np.ptp(points) > 0)
 
 
 def test_search_by_id_or_name():

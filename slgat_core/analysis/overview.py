@@ -55,26 +55,6 @@ def majority_accuracy(dataset: Dataset) -> float:
     )
 
 
-def describe(dataset: Dataset) -> str:
-    graph, train = dataset.graph, dataset.split.train
-    share = len(train) / graph.node_count
-    sentence = f"The model is told the class of {len(train):,} of {graph.node_count:,} nodes ({share:.1%})"
-    wrong = int((dataset.train_labels != graph.labels[train]).sum())
-    sentence += f", {wrong:,} of them wrongly." if wrong else "."
-    if (same := edge_homophily(graph)) is None:
-        return sentence
-    chance = chance_homophily(graph)
-    outlook = (
-        "so neighbours are good evidence"
-        if same > chance + 0.2
-        else "so averaging neighbours may do little good"
-    )
-    return (
-        f"{sentence} Of the edges between nodes of known class, {same:.0%} stay within a class, "
-        f"against {chance:.0%} by chance, {outlook}."
-    )
-
-
 def share_beside_a_label(dataset: Dataset) -> float:
     """Of the held-out nodes, those with a training node among their neighbours."""
     return float(((dataset.graph.adjacency @ (dataset.roles == "training"))[dataset.held_out] > 0).mean())

@@ -5,6 +5,7 @@ from scipy.sparse import csgraph
 
 from slgat_core import files
 from slgat_core.data.graph import Graph
+from slgat_core.runs.background import background
 
 MOST_NODES = 600
 MOST_EDGES = 4000
@@ -28,6 +29,7 @@ def sample(graph: Graph) -> np.ndarray:
     raise AssertionError("every node is a start, and there are more than enough")
 
 
+@background("Laying out the graph.")
 def layout(graph: Graph) -> files.Arrays:
     """`nodes`, their `positions`, and the `edges` to draw, as places in `nodes`."""
     import networkx as nx

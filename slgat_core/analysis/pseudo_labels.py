@@ -8,6 +8,7 @@ from scipy.sparse import csgraph
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import Graph, Split
 from slgat_core.memory import cached
+from slgat_core.runs.background import background
 from slgat_core.runs.record import FATES, Metrics, Predictions, Run
 from slgat_core.runs.scoring import fate_numbers
 
@@ -90,19 +91,7 @@ def node_history(run: Run, node: int) -> Predictions:
     )
 
 
-def node_story(run: Run, node: int) -> str:
-    graph, history = run.dataset.graph, node_history(run, node).classes
-    changes = np.flatnonzero(np.diff(history)) + 1
-    since = run.checkpoints[changes[-1]] if len(changes) else 0
-    return (
-        f"Over {len(history)} checkpoints the prediction for node {graph.node_id(node)} changes "
-        f"{len(changes)} "
-        f"time{'' if len(changes) == 1 else 's'}. It has been {graph.class_name(history[-1])} since "
-        f"iteration {since}; "
-        f"the true class is {graph.class_name(graph.labels[node])}."
-    )
-
-
+@background(small_in_place=True)
 def node_labels(run: Run, checkpoint: int, node: int, tau: float) -> dict[str, np.ndarray]:
     """A node's soft label (if the model has one), its prediction, and the target that τ makes of it."""
     from slgat_core.analysis.traces import trace  # brings in torch
@@ -143,40 +132,6 @@ def mistakes(dataset: Dataset, predictions: Predictions) -> Mistakes:
         _ratio(np.bincount(bins, true == predicted, 10), in_bin),
         at_distance,
         _ratio(np.bincount(far, true == predicted, FARTHEST + 1), at_distance),
-    )
-
-
-def describe_classes(dataset: Dataset, found: Mistakes) -> str:
-    names, wrong = dataset.graph.class_names, found.confusion - np.diag(found.confusion.diagonal())
-    if not wrong.any():
-        return "Every held-out node is predicted rightly."
-    true, predicted = np.unravel_index(wrong.argmax(), wrong.shape)
-    sizes, predicted_sizes = found.confusion.sum(axis=1), found.confusion.sum(axis=0)
-    grown = (predicted_sizes - sizes).argmax()
-    return (
-        f"The commonest mistake is “{names[true]}” taken for “{names[predicted]}”: "
-        f"{wrong.max():,} of {wrong.sum():,} mistakes. "
-        f"{names[grown]} is predicted for {predicted_sizes[grown]:,} held-out nodes, "
-        f"and truly has {sizes[grown]:,}."
-    )
-
-
-def describe_confidence(found: Mistakes) -> str:
-    nodes = found.bin_nodes.sum()
-    accuracy, confidence = (
-        found.confusion.trace() / nodes,
-        np.nansum(found.bin_confidence * found.bin_nodes) / nodes,
-    )
-    kind = (
-        "about as sure as it should be"
-        if abs(confidence - accuracy) < 0.05
-        else "overconfident"
-        if confidence > accuracy
-        else "underconfident"
-    )
-    return (
-        f"The model is {kind}: its mean confidence is {confidence:.0%}, "
-        f"and it is right on {accuracy:.0%} of {nodes:,} held-out nodes."
     )
 
 

@@ -18,7 +18,7 @@ MEAN_OF = 15
 ITERATIONS = "iteration (bold: running mean)"
 
 
-def learning_curves(run: Run, beside: Sequence[Run] = ()) -> Figure:
+def learning_curves(run: Run, beside: Sequence[Run] = (), narrow: bool = False) -> Figure:
     """One run's losses, and the validation accuracy of it and those beside it."""
     metrics = _metrics(run)
     used = np.flatnonzero(np.isfinite(metrics.unlabelled_loss))
@@ -48,6 +48,7 @@ def learning_curves(run: Run, beside: Sequence[Run] = ()) -> Figure:
         [theme.axis(ITERATIONS, range=[0, _planned(run)]), theme.axis("iteration", range=[0, longest])],
         [theme.axis("cross-entropy", rangemode="tozero"), _close_up(accuracies)],
         gap=0.07,
+        columns=1 if narrow else None,
     )
     _mark_phases(layout, run, None, panels=2)
     below = {"orientation": "h", "y": -0.22, "yanchor": "top", "tracegroupgap": 0}
@@ -61,7 +62,7 @@ def learning_curves(run: Run, beside: Sequence[Run] = ()) -> Figure:
     )
 
 
-def pseudo_label_curves(run: Run, checkpoint: int | None = None) -> Figure:
+def pseudo_label_curves(run: Run, checkpoint: int | None = None, narrow: bool = False) -> Figure:
     """Accuracy against the end of pre-training, accuracy by class, and confidence."""
     metrics, graph = _metrics(run), run.dataset.graph
     found = pseudo_labels.curves(metrics)
@@ -88,6 +89,7 @@ def pseudo_label_curves(run: Run, checkpoint: int | None = None) -> Figure:
         [theme.axis(title, range=[0, _planned(run)]) for title in (ITERATIONS, "iteration", "iteration")],
         [_close_up(found.accuracy), whole, whole],
         gap=0.06,
+        columns=1 if narrow else None,
     )
     _mark_phases(layout, run, checkpoint, panels=3)
     legend = theme.legend_below() | {"tracegroupgap": 0}

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 from plotly.graph_objects import Figure
 
-from slgat_core import files
 from slgat_core.analysis import projection
+from slgat_core.analysis.embedding_layouts import Layout
 from slgat_core.data.graph import UNKNOWN, Graph
 from slgat_core.figures import theme
 from slgat_core.figures.theme import Part, class_colour, text
@@ -17,10 +17,10 @@ from slgat_core.runs.record import Predictions, Run
 
 Colouring = Literal["class", "prediction", "error", "confidence"]
 CONFIDENCE_BANDS = {
-    "under 50%": "#E8C547",
-    "50 to 70%": "#6DB56D",
-    "70 to 90%": "#2F7F9E",
-    "over 90%": "#35236B",
+    "under 50%": "#D3D7DF",
+    "50 to 70%": "#9AA2B1",
+    "70 to 90%": theme.MUTED,
+    "over 90%": theme.INK,
 }
 MOST_MARKERS = 800  # in a panel; the browser spends a tenth of a millisecond on each
 GRID = 8000  # places for a dot across a panel: enough to zoom in
@@ -30,8 +30,9 @@ FILM_POINTS = 1200  # a browser can move this many smoothly
 @dataclass(frozen=True)
 class Map:
     title: str
+    subtitle: str
     method: str  # "UMAP" or "PCA"
-    arrays: files.Arrays  # `layout` of `projection.sample`, and `separation`
+    layout: Layout
     predictions: Predictions  # to colour it by
 
 
@@ -41,6 +42,7 @@ def embedding_maps(
     colouring: Colouring = "class",
     node: int | None = None,
     lasso: bool = False,
+    narrow: bool = False,
 ) -> Figure:
     """Every point carries its node's number in `customdata`. With the lasso on, a click selects nothing."""
     nodes = projection.sample(graph)
@@ -48,7 +50,7 @@ def embedding_maps(
     images: list[Part] = []
     in_legend: set[str] = set()
     for k, shown in enumerate(maps):
-        layout = shown.arrays["layout"]
+        layout = shown.layout.positions
         dots: list[tuple[np.ndarray, Part]] = []
         for name, members, marker in _groups(graph, nodes, colouring, shown.predictions):
             marker = marker | {"size": _size(len(nodes))}
@@ -66,9 +68,10 @@ def embedding_maps(
             traces += [
                 mark | {"showlegend": k == 0, **theme.panel(k)} for mark in _marks(graph, nodes, layout, node)
             ]
+    names = theme.labels([shown.title for shown in maps], 22 if narrow or len(maps) > 3 else 36)
     titles = [
-        f"<b>{text(shown.title, 40)}</b><br>{shown.method} · separation {shown.arrays['separation']:.2f}"
-        for shown in maps
+        f"<b>{name}</b><br>{shown.subtitle}<br>{shown.method} · separation {shown.layout.separation:.2f}"
+        for name, shown in zip(names, maps, strict=True)
     ]
     frame = {
         "showticklabels": False,
@@ -78,26 +81,26 @@ def embedding_maps(
         "automargin": False,
     }
     x_axes, y_axes = (
-        [frame | {"range": _range(shown.arrays["layout"][:, axis])} for shown in maps] for axis in (0, 1)
+        [frame | {"range": _range(shown.layout.positions[:, axis])} for shown in maps] for axis in (0, 1)
     )
     legend = theme.legend_below() | {"itemsizing": "constant", "tracegroupgap": 0}
     if images:  # the legend cannot hide part of a picture
         legend |= {"itemclick": False, "itemdoubleclick": False}
-    margin = theme.margins(2, 2, 45, 62)
+    margin = theme.margins(2, 2, 62, 110 if narrow else 62)
     return theme.figure(
         traces,
-        390,
+        342 if narrow else 400,
         dragmode="lasso" if lasso else "pan",
         images=images,
         legend=legend,
         margin=margin,
-        **theme.panels(titles, x_axes, y_axes, gap=0.008),
+        **theme.panels(titles, x_axes, y_axes, gap=0.008, columns=2 if narrow else None),
     )
 
 
-def embedding_film(run: Run, film: files.Arrays, method: str, checkpoint: int, node: int) -> Figure:
+def embedding_film(run: Run, film: Sequence[Layout], method: str, checkpoint: int, node: int) -> Figure:
     """The frames play in the browser. The node leaves a trail, and its neighbours in the graph are ringed."""
-    graph, stops, layouts = run.dataset.graph, run.checkpoints, film["layout"]
+    graph, stops, layouts = run.dataset.graph, run.checkpoints, np.array([frame.positions for frame in film])
     nodes = projection.sample(graph)
     drawn = np.random.default_rng(0).permutation(len(nodes)) < FILM_POINTS
     groups = [
@@ -136,7 +139,7 @@ def embedding_film(run: Run, film: files.Arrays, method: str, checkpoint: int, n
         for k, stop in enumerate(stops)
     ]
     labels = [
-        f"{stop} ({run.moment(stop)}) · {method} · separation {film['separation'][k]:.2f}"
+        f"{stop} ({run.moment(stop)}) · {method} · separation {film[k].separation:.2f}"
         for k, stop in enumerate(stops)
     ]
     slider = {
@@ -192,7 +195,7 @@ def _groups(
     elif colouring == "error":
         right = predictions.classes[nodes] == labels
         yield "unknown", labels == UNKNOWN, {"color": theme.GRID}
-        yield "right", right, {"color": "#A9C4E4"}
+        yield "right", right, {"color": theme.RIGHT}
         yield "wrong", ~right & (labels != UNKNOWN), {"color": theme.WRONG, "symbol": "x"}
     else:
         bands = np.digitize(predictions.confidence[nodes], [0.5, 0.7, 0.9])

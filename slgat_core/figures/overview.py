@@ -9,7 +9,7 @@ from slgat_core.data.dataset import Dataset
 from slgat_core.figures import theme
 from slgat_core.figures.theme import Part, class_colour, text
 
-ROLE_COLOURS = {"training": theme.INK, "validation": "#5F7FC4", "test": "#A9BCE6", "held-out": "#D9DDE5"}
+ROLE_COLOURS = {"training": theme.INK, "validation": "#6B7486", "test": theme.FAINT, "held-out": "#E1E4EB"}
 
 
 def graph_picture(dataset: Dataset, layout: files.Arrays) -> Figure:
@@ -85,7 +85,7 @@ def class_balance(dataset: Dataset) -> Figure:
     )
 
 
-def neighbourhoods(dataset: Dataset) -> Figure:
+def neighbourhoods(dataset: Dataset, narrow: bool = False) -> Figure:
     """Degrees, and how many of a node's neighbours share its class."""
     graph = dataset.graph
     cap = max(int(np.quantile(graph.degrees, 0.99)), 1)
@@ -93,13 +93,15 @@ def neighbourhoods(dataset: Dataset) -> Figure:
     bar = {"type": "bar", "marker": {"color": theme.MUTED}, "hoverinfo": "x+y"}
     degrees = {"y": np.bincount(np.minimum(graph.degrees, cap)), **bar}
     layout = theme.panels(
-        ["<b>Degrees</b>", "<b>Homophily, node by node</b>"],
+        ["<b>How many neighbours?</b> (degree)", "<b>Of the same class?</b> (homophily)"],
         [
-            theme.axis(f"neighbours (the last bar has all from {cap} to {graph.degrees.max()})"),
-            theme.axis("share of a node’s known neighbours that have its class", tickformat=".0%"),
+            theme.axis(f"neighbours (last bar: {cap} or more)"),
+            theme.axis("share of neighbours in the node’s class", tickformat=".0%"),
         ],
         theme.axis("nodes"),
         gap=0.09,
+        columns=1 if narrow else None,
+        row_gap=0.5,
     )
     return theme.figure(
         [degrees, {"x": np.arange(0.05, 1, 0.1), "y": same, **bar, **theme.panel(1)}],

@@ -40,7 +40,7 @@ def node_labels(graph: Graph, labels: Mapping[str, np.ndarray]) -> Figure:
     return theme.figure(bars, 270, showlegend=False, margin=theme.margins(top=45, bottom=25), **layout)
 
 
-def confusion(graph: Graph, found: Mistakes) -> Figure:
+def confusion(graph: Graph, found: Mistakes, narrow: bool = False) -> Figure:
     """The confusion matrix, and the predicted class sizes against the true ones."""
     true_sizes, predicted_sizes = found.confusion.sum(axis=1), found.confusion.sum(axis=0)
     matrix = {
@@ -49,10 +49,11 @@ def confusion(graph: Graph, found: Mistakes) -> Figure:
         "text": [[str(count) if count else "" for count in row] for row in found.confusion],
         "texttemplate": "%{text}" if graph.class_count <= 15 else "",
         "hovertext": [
-            [f"{text(true)} called {text(said)}" for said in graph.class_names] for true in graph.class_names
+            [f"{text(true)}, predicted as {text(said)}" for said in graph.class_names]
+            for true in graph.class_names
         ],
         "hoverinfo": "text",
-        "colorscale": [[0, "white"], [0.15, "#BFD0EE"], [1, theme.MODEL_COLOURS["slgat"]]],
+        "colorscale": [[0, "white"], [0.15, "#D3D7DF"], [1, theme.INK]],
         "zmin": 0,
         "zmax": 1,
         "showscale": False,
@@ -73,24 +74,24 @@ def confusion(graph: Graph, found: Mistakes) -> Figure:
         "marker": tick,
         "name": "true",
     }
-    rows = theme.named_ticks(graph.class_names, range=[graph.class_count - 0.5, -0.5], showgrid=False)
+    names = theme.named_ticks(graph.class_names, 12 if narrow else 24, showgrid=False)
+    rows = names | {"range": [graph.class_count - 0.5, -0.5]}
     layout = theme.panels(
-        ["<b>Confusion</b> (held-out nodes)", "<b>Class sizes</b>: bars predicted, ticks true"],
-        [
-            theme.axis("predicted class", **theme.named_ticks(graph.class_names), showgrid=False),
-            theme.axis("held-out nodes"),
-        ],
-        [theme.axis("true class", **rows), rows | {"showticklabels": False}],
+        ["<b>Confusion matrix</b>", "<b>Class sizes</b><br>bar: predicted · tick: true"],
+        [theme.axis("predicted class", **names), theme.axis("held-out nodes")],
+        [theme.axis("true class", **rows), rows | {"showticklabels": narrow}],
+        columns=1 if narrow else None,
+        row_gap=0.6,
     )
+    layout["margin"] = theme.margins(top=45)
     return theme.figure(
         [matrix, bars | theme.panel(1), ticks | theme.panel(1)], 380, showlegend=False, **layout
     )
 
 
-def calibration(found: Mistakes) -> Figure:
+def calibration(found: Mistakes, narrow: bool = False) -> Figure:
     """Accuracy by confidence, and by distance to the nearest training node."""
     filled = found.bin_nodes > 0
-    blue = theme.MODEL_COLOURS["slgat"]
     traces: list[Part] = [
         {
             "x": [0, 1],
@@ -106,7 +107,7 @@ def calibration(found: Mistakes) -> Figure:
             "text": [f"{nodes:,}" for nodes in found.bin_nodes[filled]],
             "textposition": "top left",
             "cliponaxis": False,
-            "marker": {"color": blue, "size": 10},
+            "marker": {"color": theme.MUTED, "size": 10},
             "hoverinfo": "x+y",
         },
         {
@@ -116,19 +117,21 @@ def calibration(found: Mistakes) -> Figure:
                 f"{share:.0%} of<br>{nodes:,}" if nodes else ""
                 for share, nodes in zip(found.distance_accuracy, found.distance_nodes, strict=True)
             ],
-            "marker": {"color": blue},
+            "marker": {"color": theme.MUTED},
             "hoverinfo": "y",
             **theme.panel(1),
         },
     ]
     distances = [*map(str, range(1, FARTHEST)), f"{FARTHEST}+", "no path"]
     layout = theme.panels(
-        ["<b>Calibration</b> (dotted: perfect; numbers: nodes)", "<b>Far from the labels</b>"],
+        ["<b>Accuracy by confidence</b>", "<b>Accuracy by distance from a label</b>"],
         [
             theme.axis("confidence", range=[0, 1.02], **PERCENT),
-            theme.axis("hops to the nearest training node", **theme.named_ticks(distances)),
+            theme.axis("edges to the nearest training node", **theme.named_ticks(distances)),
         ],
         theme.axis("accuracy", range=[0, 1.08], **PERCENT),
         gap=0.1,
+        columns=1 if narrow else None,
+        row_gap=0.35,
     )
     return theme.figure(traces, 360, showlegend=False, **layout)

@@ -77,9 +77,9 @@ def axis(title: str, **more: Any) -> Part:
     return {"title": {"text": title}, **more}
 
 
-def named_ticks(names: Sequence[str], **more: Any) -> Part:
+def named_ticks(names: Sequence[str], most: int = 24, **more: Any) -> Part:
     """An axis with names at 0, 1, 2, ... Plotly would take a name such as 007 for a number."""
-    return {"tickvals": list(range(len(names))), "ticktext": labels(names), **more}
+    return {"tickvals": list(range(len(names))), "ticktext": labels(names, most), **more}
 
 
 def text(value: str, most: int = 80) -> str:

@@ -5,8 +5,8 @@ To add one, write a function in any module of this package and decorate it:
     @register("confusion", needs=[CHECKPOINTS])
     def confusion(run: Run, at: At = None, narrow: bool = False) -> View: ...
 
-Its first parameter is `run`, or `runs` if it shows several, with the chosen run last. The others are its
-options. `node` needs no default, and `layer` counts from 1.
+Its first parameter is `run`; or `runs`, with the chosen run last; or `dataset`, for the run's data. The
+others are its options. `node` needs no default, and `layer` counts from 1.
 """
 
 import importlib
@@ -54,8 +54,13 @@ class Entry:
     needs: Sequence[Need]
 
     @property
+    def subject(self) -> str:
+        """What it is a view of: "run", "runs" or "dataset"."""
+        return next(iter(inspect.signature(self.function).parameters))
+
+    @property
     def shows_several(self) -> bool:
-        return "runs" in inspect.signature(self.function).parameters
+        return self.subject == "runs"
 
     @property
     def options(self) -> dict[str, Any]:
@@ -99,10 +104,11 @@ def view(kind: str, run: Run, beside: Sequence[Run] = (), **options: Any) -> Vie
             raise InputError(f"{shown.title} has no {kind} figure. {why}")
         if shown.graph_fingerprint != run.graph_fingerprint and CHECKPOINTS in entry.needs:
             raise InputError("Runs that are shown side by side must be on one graph.")
-    if "node" in entry.options:
+    if entry.options.get("node") is int:
         options.setdefault("node", None)
     checked = {name: _checked(entry, run, name, value) for name, value in options.items()}
-    return entry.function([*beside, run] if entry.shows_several else run, **checked)
+    subjects = {"run": run, "runs": [*beside, run], "dataset": run.dataset}
+    return entry.function(subjects[entry.subject], **checked)
 
 
 def _checked(entry: Entry, run: Run, name: str, value: Any) -> Any:

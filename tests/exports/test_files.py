@@ -144,7 +144,7 @@ def test_the_report_stands_alone_and_names_stay_text(run):
     }
     assert all(name in " ".join(note.text for note in page.select(".note")) for name in ODD)
     charts = [script.text for script in page.select("section script")]
-    assert len(charts) == 6
+    assert len(charts) == 7
     texts = [json.loads(text) for text in re.findall(r'"(?:[^"\\]|\\.)*"', " ".join(charts))]
     assert "&lt;img src=x&gt;" in texts
     assert not any("<img" in text for text in texts)
