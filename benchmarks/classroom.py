@@ -25,9 +25,9 @@ from websockets.exceptions import WebSocketException
 
 from benchmarks import browser
 from benchmarks.client import Element, Tab, enter, open_tab
-from slgat_core.jobs.pool import cores
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
+from slgat_core.runs.workers import cores
 
 SERVER = (sys.executable, "-m", "slgat_core", "app", "--shared", "--address", "127.0.0.1", "--port")
 THINKING_SECONDS = (2, 8)

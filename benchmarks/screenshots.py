@@ -22,7 +22,7 @@ VIEWS = {
 
 def main() -> None:
     subprocess.run([sys.executable, "-m", "slgat_core", "prepare"], check=True)
-    with browser.server(files.home(), {"SLGAT_LANES": "chores"}) as server, browser.chromium() as chromium:
+    with browser.server(files.home(), {"SLGAT_LANES": "analysis"}) as server, browser.chromium() as chromium:
         page = browser.new_page(chromium)
         for name, link in VIEWS.items():
             page.goto(f"{server.url}/{link}")

@@ -6,7 +6,8 @@ import streamlit as st
 
 from slgat_core.data import catalogue
 from slgat_core.exports import bundle, repeat
-from slgat_core.jobs import downloads, scratch
+from slgat_core.jobs import downloads
+from slgat_core.runs.background import NEEDED
 from slgat_core.runs.record import Run
 from slgat_ui import visitor, waiting
 from slgat_ui.text import plain
@@ -67,22 +68,19 @@ def _offer(run: Run, name: str) -> None:
     if name in ALWAYS_QUICK or (graph.node_count <= QUICK_NODES and len(graph.edges) <= QUICK_EDGES):
         download(partial(bundle.as_bytes, run, name))
         return
-    path, chore = downloads.path(run.id, name), downloads.chore(run.id, name)
-    if path.exists() and scratch.use(path.parent):
-        download(path.read_bytes, type="primary")
-    elif job := visitor.store().queue.get(chore.id):
-        if job.state != "failed":
+    store = visitor.store()
+    beside = [other.id for other in store.beside(run.spec) if other.recorded and name == "report.html"]
+    call = downloads.export.call(run, name, beside)
+    if call.is_done():
+        download(call.answer, type="primary")
+    elif (status := store.status(call)).busy or status.failed:
+        if status.busy:
             st.button(label, key=f"making-{key}", icon="spinner", disabled=True)
-        waiting.result(chore, None)
+        with waiting.until_ready():
+            downloads.export.if_ready(run, name, beside)
     else:
-        hint = "This graph is large, so the file is made first. It can be downloaded for an hour."
-        button(label, _ask_for, run, name, key=f"make-{key}", icon=":material/settings:", help=hint)
-
-
-def _ask_for(run: Run, name: str) -> None:
-    chore = downloads.chore(run.id, name)
-    chore.path.unlink(missing_ok=True)  # it may have been done before, and its file swept away since
-    chore.submit(visitor.store(), rank=-1)
+        hint = "This graph is large, so the file is made first."
+        button(label, call.submit, store, NEEDED, key=f"make-{key}", icon=":material/settings:", help=hint)
 
 
 def _how_to_repeat(run: Run) -> None:

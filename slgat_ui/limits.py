@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 
 from slgat_core.errors import InputError
-from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.spec import RunSpec, setting_name
 from slgat_core.runs.store import Store
 
 SETTINGS = {
@@ -28,7 +28,7 @@ FREE_BYTES = 10**9  # kept free on the server's disk, however many visitors ther
 def check_spec(spec: RunSpec) -> None:
     for name, cap in SETTINGS.items():
         if (value := getattr(spec, name)) is not None and value > cap:
-            raise InputError(f"On this shared server, {name} may be {cap:,} at most.")
+            raise InputError(f"On this shared server, {setting_name(name)} may be {cap:,} at most.")
 
 
 def check_room(store: Store, extra_bytes: int = 0) -> None:
@@ -53,7 +53,7 @@ def check_request(specs: Sequence[RunSpec]) -> None:
 
 def check_queue(store: Store, record: bool) -> None:
     cap, kind = (SINGLE_RUNS, "single runs") if record else (SWEEP_RUNS, "runs of comparisons")
-    jobs = [job for job in store.queue.of(store.visitor) if job.kind == "run" and job.state != "failed"]
+    jobs = [job for job in store.queue.of(store.visitor) if job.kind == "run" and not job.failed]
     if sum(job.payload["record"] == record for job in jobs) > cap:
         raise InputError(
             f"On this shared server each person may have {cap} {kind} in the queue. "

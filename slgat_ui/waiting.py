@@ -13,6 +13,7 @@ from slgat_core.data import catalogue
 from slgat_core.data.graph import Graph
 from slgat_core.jobs import calls
 from slgat_core.jobs.chores import Chore
+from slgat_core.jobs.downloads import fetch_graph
 from slgat_core.runs import background
 from slgat_core.runs.queue import Job
 from slgat_ui import visitor, warm_up
@@ -114,25 +115,27 @@ def computed(on: Graph, function: Callable[[*Arguments], T], *arguments: *Argume
 
 
 def graph_is_ready(name: str) -> bool:
-    """If not, offers to fetch it: a link alone never starts a download."""
+    """Whether the graph of this name can be shown. If not, offers to fetch it: a link never starts that."""
     if catalogue.is_ready(name):
         return True
-    title, job = catalogue.GRAPHS[name].title, visitor.store().queue.get(_preparing(name).id)
-    if job and job.state != "failed":
+    store, title, call = visitor.store(), catalogue.GRAPHS[name].title, fetch_graph.call(name)
+    if (status := store.status(call)).busy:
         st.info(f"Fetching and reading {title}. This happens once.", icon=":material/hourglass_top:")
-        rerun_when(lambda: _has_ended(job.id))
+        rerun_when(lambda: not store.status(call).busy)
+    elif status.failed:
+        st.error(plain(status.error))
+        button("Try again", prepare_graph, name, type="primary")
     else:
-        st.error(plain(job.error)) if job else st.info(f"{title} has not been read on this machine yet.")
-        button("Try again" if job else f"Get {title}", prepare_graph, name, type="primary")
+        st.info(f"{title} has not been read on this machine yet.")
+        button(f"Get {title}", prepare_graph, name, type="primary")
     return False
 
 
 def prepare_graph(name: str) -> None:
+    """Has a worker fetch and read the built-in graph of this name, unless that has been done."""
     if not catalogue.is_ready(name):
-        store, chore = visitor.store(), _preparing(name)
-        chore.path.unlink(missing_ok=True)
-        chore.submit(store, rank=-1)
-        store.queue.retry(chore.id)
+        (call := fetch_graph.call(name)).submit(visitor.store(), background.NEEDED)
+        _retry([call.id])
 
 
 def job_list() -> None:
@@ -143,7 +146,7 @@ def job_list() -> None:
         return [job for job in store.queue.of(store.visitor) if job.kind == "run" and job.payload["record"]]
 
     def unfinished(jobs: list[Job]) -> set[str]:
-        return {job.id for job in jobs if job.state != "failed"}
+        return {job.id for job in jobs if not job.failed}
 
     drawn_with = unfinished(single_runs())
 
@@ -163,7 +166,7 @@ def job_list() -> None:
 def _job(job: Job, place: int | None) -> None:
     store = visitor.store()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        if job.state == "failed":
+        if job.failed:
             st.error(plain(f"{job.title} failed. {job.error}"))
         else:
             left = f"up to {duration(job.seconds_left)} left" if job.seconds_left is not None else "starting"
@@ -172,21 +175,17 @@ def _job(job: Job, place: int | None) -> None:
         button(
             ":material/close:",
             store.cancel,
-            job.payload["run"],
+            job.id,
             key=f"cancel {job.id}",
             help="Cancel",
             type="tertiary",
         )
-    if job.state == "failed":
+    if job.failed:
         button("Try again", store.queue.retry, job.id, key=f"retry {job.id}")
 
 
 def _is_small(graph: Graph) -> bool:
     return 2 * len(graph.edges) + graph.features.nnz < SMALL_GRAPH
-
-
-def _preparing(name: str) -> Chore:
-    return Chore("prepare-graph", {"name": name})
 
 
 def _has_ended(job_id: str) -> bool:

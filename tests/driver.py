@@ -35,10 +35,10 @@ class App(AppTest):
 
 
 def settled(app):
-    """Runs the page, then the chores that it asked for, then the page again. UMAP never gets ready."""
+    """Runs the page, then the jobs that it asked for, then the page again. UMAP never gets ready."""
     app.run()
     warm_up.done.wait()
-    while work_off("chores"):
+    while work_off("analysis"):
         app.run()
     assert not app.exception, app.exception[0].message + "".join(app.exception[0].stack_trace)
     return app

@@ -11,7 +11,7 @@ import pytest
 from slgat_core.data import catalogue, planetoid
 from slgat_core.errors import InputError
 from slgat_core.files import DiskFullError
-from slgat_core.jobs.chores import Chore
+from slgat_core.jobs.downloads import fetch_graph
 from slgat_core.jobs.execute import execute
 from slgat_core.runs.store import Store
 
@@ -141,13 +141,13 @@ def test_a_full_disk_is_not_blamed_on_the_server(source, monkeypatch):
 
 
 def test_the_apps_download_fails_as_a_job_and_a_retry_gives_cora(source):
-    store, chore = Store(), Chore("prepare-graph", {"name": "cora"})
+    store, call = Store(), fetch_graph.call("cora")
     source.fault = "corrupt"
-    chore.submit(store)
+    call.submit(store)
     execute(store, store.queue.take_next("train"))
-    assert "arrived damaged" in store.queue.get(chore.id).error and not catalogue.is_ready("cora")
+    assert "arrived damaged" in store.status(call).error and not catalogue.is_ready("cora")
 
     source.fault = None
-    store.queue.retry(chore.id)
+    store.queue.retry(call.id)
     execute(store, store.queue.take_next("train"))
     assert catalogue.is_ready("cora") and catalogue.load_graph("cora").node_count == 2708

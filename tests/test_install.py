@@ -100,7 +100,7 @@ def test_an_installed_copy_trains_and_serves_from_another_folder(installed, home
     store = Store()
     store.is_first_visit()  # spares the first lesson's runs
     command = (str(slgat), "app", "--no-browser", "--port")
-    with browser.server(home, {"SLGAT_LANES": "train,chores"}, command, elsewhere) as server:
+    with browser.server(home, {"SLGAT_LANES": "train,analysis"}, command, elsewhere) as server:
         port, processes = int(server.url.rpartition(":")[2]), family(server.process)
         sockets = [
             each for name in processes for each in psutil.Process(int(name.split()[0])).net_connections()

@@ -26,43 +26,54 @@ def list_runs(json: options.Json = False) -> None:
     from tabulate import tabulate
 
     from slgat_core import files
-    from slgat_core.runs.listing import in_bytes, listing
+    from slgat_core.runs.listing import UNREADABLE, in_bytes, listing
     from slgat_core.runs.store import Store
+    from slgat_core.runs.titles import describe
 
     store = Store()
-    entries, uploads = listing(store)
-    runs = [
-        {
-            "id": entry.run.id,
-            "name": entry.run.name,
-            "description": entry.description,
-            "state": entry.state,
-            "error": entry.job.error if entry.job else "",
-            "test_accuracy": entry.run.summary.test_accuracy if entry.run.summary else None,
-            "bytes": entry.size,
-        }
-        for entry in entries
-    ]
-    graphs = [{"id": upload.name, "name": upload.title, "bytes": upload.size} for upload in uploads]
-    used = sum(entry.size for entry in entries) + sum(upload.size for upload in uploads)
-    cache = files.size_of(store.home / "cache")
+    mine, cache = listing(store), files.size_of(store.home / "cache")
     if json:
+        runs = [
+            {
+                "id": listed.run.id,
+                "name": listed.run.name,
+                "description": describe(listed.run),
+                "state": listed.state,
+                "error": listed.job.error if listed.job else "",
+                "test_accuracy": listed.run.summary.test_accuracy if listed.run.summary else None,
+                "bytes": listed.size,
+            }
+            for listed in mine.runs
+        ]
+        unreadable = {"name": "", "description": UNREADABLE, "state": "unreadable", "error": ""}
+        for run_id, size in mine.unreadable.items():
+            runs.append({"id": run_id, **unreadable, "test_accuracy": None, "bytes": size})
+        graphs = [{"id": graph.name, "name": graph.title, "bytes": graph.size} for graph in mine.graphs]
         options.print_json(
-            {"runs": runs, "graphs": graphs, "bytes": used, "cache_bytes": cache, "home": str(store.home)}
+            {
+                "runs": runs,
+                "graphs": graphs,
+                "bytes": mine.total,
+                "cache_bytes": cache,
+                "home": str(store.home),
+            }
         )
         return
     rows = []
-    for entry in entries:
-        accuracy = f"{entry.run.summary.test_accuracy:.1%}" if entry.run.summary else ""
-        rows.append([entry.run.id, entry.state, accuracy, in_bytes(entry.size), entry.title])
-    rows += [[upload.name, "graph", "", in_bytes(upload.size), upload.title] for upload in uploads]
+    for listed in mine.runs:
+        accuracy = f"{listed.run.summary.test_accuracy:.1%}" if listed.run.summary else ""
+        rows.append([listed.run.id, listed.state, accuracy, in_bytes(listed.size), listed.title])
+    rows += [
+        [run_id, "unreadable", "", in_bytes(size), UNREADABLE] for run_id, size in mine.unreadable.items()
+    ]
+    rows += [[graph.name, "graph", "", in_bytes(graph.size), graph.title] for graph in mine.graphs]
     print(
         tabulate(rows, ["id", "state", "test", "disk", "name"], disable_numparse=True) if rows else "No runs."
     )
-    for entry in entries:
-        if entry.job and entry.state == "failed":
-            print(f"{entry.run.id} failed. {entry.job.error}")
-    print(f"Runs and graphs take {in_bytes(used)}, and caches {in_bytes(cache)}, in {store.home}.")
+    for listed in mine.runs:
+        if listed.failure:
+            print(f"{listed.run.id} failed. {listed.failure}")
+    print(f"Runs and graphs take {in_bytes(mine.total)}, and caches {in_bytes(cache)}, in {store.home}.")
 
 
 @commands.command()
@@ -72,7 +83,7 @@ def rename(which: Annotated[str, typer.Argument(metavar="ID", help=WHICH)], name
 
     store = Store()
     [found] = _find(store, [which])
-    (store.rename_upload if found in store.uploads() else store.rename)(found, name)
+    (store.graphs.rename if found in store.graphs else store.rename)(found, name)
 
 
 @commands.command()
@@ -81,13 +92,20 @@ def delete(which: Annotated[list[str], typer.Argument(metavar="ID...", help=WHIC
     from slgat_core.runs.store import Store
 
     store = Store()
+    compared = store.ids(compared=True)
     for found in _find(store, which):
-        (store.delete_upload if found in store.uploads() else store.delete)(found)
-        print(f"Deleted {found}.")
+        if found in store.graphs:
+            store.delete_graph(found)
+        else:
+            store.delete(found)
+        note = (
+            " A comparison used it, and will miss it until it is trained again." if found in compared else ""
+        )
+        print(f"Deleted {found}.{note}")
 
 
 def _find(store: "Store", beginnings: list[str]) -> list[str]:
-    ids, found = [*(run.id for run in store.runs()), *store.uploads()], []
+    ids, found = [*store.ids(), *store.graphs.own()], []
     for beginning in beginnings:
         matches = [known for known in ids if beginning and known.startswith(beginning)]
         if len(matches) != 1:

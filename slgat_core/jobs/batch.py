@@ -1,19 +1,17 @@
 """Trains many runs, on this machine's cores or on a Dask cluster. Each is stored as soon as it finishes."""
 
-import time
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 
 from slgat_core.errors import InputError
 from slgat_core.jobs.execute import Progress
-from slgat_core.jobs.pool import Workers, cores
-from slgat_core.runs.record import Run
+from slgat_core.runs.needs import bytes_needed
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
+from slgat_core.runs.workers import Workers, affordable, cores
 
 Ended = Generator[tuple[str, str | None], None, None]  # each run's id, and its cause of failure if any
-POLL_SECONDS = 0.1
 QUEUED_PER_WORKER = 4  # enough that none is idle; few, so that the app's own jobs do not wait behind them
 
 
@@ -24,7 +22,15 @@ def train_all(
     scheduler: str | None = None,
     progress: Progress = lambda share_done: None,
 ) -> dict[str, str]:
-    """Trains those that the store does not have. Gives the cause of each failure, by run id."""
+    """Trains, without checkpoints, the `specs` that `store` lacks. Returns each failure's cause, by run id.
+
+    Args:
+        store: Whose list the runs join.
+        specs: What to train.
+        workers: The most local processes to start; by default one a core. Fewer start if memory is short.
+        scheduler: The address of a Dask scheduler, to train there instead.
+        progress: Is told the share of the runs that have ended.
+    """
     if workers is not None and workers < 1:
         raise InputError("There must be at least one worker.")
     if workers is not None and scheduler is not None:
@@ -33,7 +39,9 @@ def train_all(
     if not missing:
         return {}
     if scheduler is None:
-        ended = _train_here(store, list(missing.values()), min(workers or cores(), len(missing)))
+        largest = max(_memory_needs(store, missing.values()))
+        count = affordable(min(workers or cores(), len(missing)), largest)
+        ended = _train_here(store, list(missing.values()), count)
     else:
         from slgat_core.jobs.cluster import train_on_cluster
 
@@ -48,11 +56,14 @@ def train_all(
 
 
 def not_in_store(store: Store, specs: Sequence[RunSpec]) -> dict[str, RunSpec]:
-    """By run id. Data that cannot be had stops the batch here, before anything has started."""
+    """The `specs` that have not been trained, by run id. The others are kept for this visitor's comparison.
+    Data that cannot be had stops the batch here, before anything has started."""
     one_for_each_dataset = {spec.data: spec for spec in specs}
     datasets = {data: store.dataset(spec) for data, spec in one_for_each_dataset.items()}
     wanted = {spec.run_id(datasets[spec.data]): spec for spec in specs}
-    return {run_id: spec for run_id, spec in wanted.items() if not _is_finished(store, run_id)}
+    missing = {run_id: spec for run_id, spec in wanted.items() if not _is_finished(store, run_id)}
+    store.keep_for_comparison(wanted.keys() - missing.keys())
+    return missing
 
 
 def _is_finished(store: Store, run_id: str) -> bool:
@@ -60,26 +71,19 @@ def _is_finished(store: Store, run_id: str) -> bool:
     return run is not None and run.summary is not None
 
 
+def _memory_needs(store: Store, specs: Iterable[RunSpec]) -> Iterator[int]:
+    for spec in {spec.model_copy(update={"seed": 0, "split_seed": 0}): spec for spec in specs}.values():
+        yield bytes_needed(spec, store.dataset(spec).task(spec.graph))
+
+
 def _train_here(store: Store, specs: list[RunSpec], workers: int) -> Ended:
     line = deque(specs)
-    queued: dict[str, Run] = {}
-    try:
-        with Workers(["train"] * workers):
-            while line or queued:
-                while line and len(queued) < QUEUED_PER_WORKER * workers:
-                    with store.db.transaction():  # Ctrl-C cannot come between queueing and noting it
-                        run = store.submit(line.popleft(), record=False)
-                        queued[run.id] = run
-                time.sleep(POLL_SECONDS)
-                for run in list(queued.values()):
-                    job = store.job_of(run)
-                    if _is_finished(store, run.id):
-                        yield queued.pop(run.id).id, None
-                    elif job is None or job.state == "failed":
-                        store.cancel(run.id)
-                        yield queued.pop(run.id).id, job.error if job else "The run was cancelled."
-    finally:
-        with store.db.transaction():
-            for run in queued.values():
-                if store.queue.get(run.id) is None:  # else someone is waiting for its full record
-                    store.cancel(run.id)
+    queued: set[str] = set()
+    with store.command() as mine, Workers(["train"] * workers, mine.queue.command):
+        while line or queued:
+            while line and len(queued) < QUEUED_PER_WORKER * workers:
+                queued.add(mine.submit(line.popleft(), record=False).id)
+            for run_id in mine.queue.wait(queued, seconds=1):
+                queued.remove(run_id)
+                cause = mine.queue.status(run_id).error or "The run was cancelled."
+                yield run_id, None if _is_finished(mine, run_id) else cause

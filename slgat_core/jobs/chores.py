@@ -15,20 +15,17 @@ from slgat_core.memory import cached
 from slgat_core.runs.queue import Job, Lane
 from slgat_core.runs.store import Store
 
-CACHE_BYTES = 10**9
 VERSION = 1  # raise this whenever a chore gives other arrays
 
 # What each kind calls (with JSON arguments; it returns arrays), and whose workers call it.
 KINDS: dict[str, tuple[str, Lane]] = {
-    "prepare-graph": ("slgat_core.jobs.tasks:prepare_graph", "train"),
-    "graph-picture": ("slgat_core.jobs.tasks:graph_picture", "chores"),
-    "call": ("slgat_core.jobs.calls:call", "chores"),
-    "attention-history": ("slgat_core.jobs.tasks:attention_history", "chores"),
-    "read-upload": ("slgat_core.jobs.uploads:read", "chores"),
-    "export": ("slgat_core.jobs.downloads:export", "train"),  # may take minutes, as a run does
-    "pca": ("slgat_core.jobs.projections:pca", "chores"),
-    "pca-of-features": ("slgat_core.jobs.projections:pca_of_features", "chores"),
-    "pca-film": ("slgat_core.jobs.projections:pca_film", "chores"),
+    "graph-picture": ("slgat_core.jobs.tasks:graph_picture", "analysis"),
+    "call": ("slgat_core.jobs.calls:call", "analysis"),
+    "attention-history": ("slgat_core.jobs.tasks:attention_history", "analysis"),
+    "read-upload": ("slgat_core.jobs.uploads:read", "analysis"),
+    "pca": ("slgat_core.jobs.projections:pca", "analysis"),
+    "pca-of-features": ("slgat_core.jobs.projections:pca_of_features", "analysis"),
+    "pca-film": ("slgat_core.jobs.projections:pca_film", "analysis"),
     "umap-of-features": ("slgat_core.jobs.projections:umap_of_features", "umap"),
     "umap-film": ("slgat_core.jobs.projections:umap_film", "umap"),
     "umap": ("slgat_core.jobs.projections:umap", "umap"),
@@ -46,7 +43,7 @@ class Chore:
 
     @property
     def path(self) -> Path:
-        return files.home() / "cache" / "chores" / f"{self.id}.npz"
+        return files.answers_folder("other") / f"{self.id}.npz"
 
     def result(self) -> files.Arrays | None:
         """None until it has been done. A damaged result is simply done again."""
@@ -88,15 +85,3 @@ def _read(path: Path) -> files.Arrays:
     with suppress(OSError):
         os.utime(path)  # so that trimming spares what is in use
     return arrays
-
-
-def trim_cache(cap: int = CACHE_BYTES) -> None:
-    """Drop the results that were used longest ago. Any of them can be made again."""
-    with suppress(FileNotFoundError):  # another process is trimming too
-        kept = 0
-        for entry in sorted(
-            os.scandir(files.home() / "cache" / "chores"), key=lambda entry: -entry.stat().st_mtime
-        ):
-            kept += entry.stat().st_size
-            if kept > cap:
-                Path(entry.path).unlink()

@@ -83,7 +83,7 @@ def _submit(client: Any, store: Store, specs: Mapping[str, RunSpec]) -> dict[Any
 def _keep(store: Store, spec: RunSpec, result: Result) -> None:
     with store.db.transaction():
         run = store.submit(spec, record=False, queue=False)
-        store.prepare(run, store.dataset(spec))
+        store.disk.keep_data(run, store.dataset(spec))
         store.finish(run, result, recorded=False)
 
 

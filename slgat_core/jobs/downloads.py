@@ -1,23 +1,23 @@
-"""Exports that take too long to make on a click. A worker writes them to a scratch folder."""
+"""Downloads that take too long for a click: of a benchmark graph to the server, and of an export from it."""
 
-from pathlib import Path
-
-from slgat_core import files
-from slgat_core.jobs import scratch
-from slgat_core.jobs.chores import Chore
-
-
-def chore(run_id: str, name: str) -> Chore:
-    return Chore("export", {"run": run_id, "name": name})
+from slgat_core.data import catalogue
+from slgat_core.errors import InputError, LabError
+from slgat_core.runs.background import background
+from slgat_core.runs.record import Run
 
 
-def path(run_id: str, name: str) -> Path:
-    return scratch.folder(f"export-{run_id}") / name
+@background("Fetching and reading the graph.", lane="train")
+def fetch_graph(name: str) -> str:
+    """Loads the built-in graph of this name, which is quick from then on, and returns its fingerprint."""
+    try:
+        return catalogue.load_graph(name).fingerprint
+    except InputError as error:  # a broken download is a failure, which is worth trying again
+        raise LabError(str(error)) from error
 
 
-def export(run: str, name: str) -> files.Arrays:
+@background("Making the file.", lane="train")
+def export(run: Run, name: str, beside: list[str]) -> bytes:
+    """The content of a run's file of this `name`. The report is made again if the runs `beside` it change."""
     from slgat_core.exports import bundle
-    from slgat_core.jobs.tasks import stored_run
 
-    bundle.save(stored_run(run), path(run, name).parent, [name], overwrite=True)
-    return {}
+    return bundle.as_bytes(run, name)

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import time
 from collections.abc import Callable
 
 from slgat_core import files
@@ -20,15 +19,16 @@ log = logging.getLogger(__name__)
 
 
 def execute(store: Store, job: Job, progress: Progress = lambda share_done: None) -> None:
-    """Whatever goes wrong becomes the job's cause of failure, and the next job can run."""
+    """Does a `job` that this process has taken, and tells `progress` the share of a run that is done.
+    Whatever goes wrong becomes the job's cause of failure, and the next job can run."""
     try:
         if job.kind == "run":
             _train(store, job, progress)
         elif job.kind == "function":
-            background.do(job)
+            background.do(store, job)
         else:
             Chore(job.kind, job.payload).do()
-        store.queue.succeed(job)
+            store.queue.succeed(job)
     except Cancelled:
         pass
     except Exception as error:
@@ -39,6 +39,7 @@ def execute(store: Store, job: Job, progress: Progress = lambda share_done: None
 
 
 def explain(error: Exception) -> str:
+    """The cause of a failure, in words for the person who asked for the job."""
     if isinstance(error, LabError):
         return str(error)
     if isinstance(error, OSError) and error.errno in files.NO_ROOM:
@@ -53,53 +54,48 @@ def explain(error: Exception) -> str:
 def _train(store: Store, job: Job, progress: Progress) -> None:
     from slgat_core.runs.perform import perform  # brings in torch
 
-    run, record = store.get_anyones(job.payload["run"]), job.payload["record"]
+    run, record = store.get_anyones(job.id), job.payload["record"]
     if run is None or (run.recorded if record else run.summary):
+        store.queue.succeed(job)
         return
 
     def report(share_done: float) -> None:
         store.queue.report(job, share_done)
         progress(share_done)
 
+    graphs = [run.graph_fingerprint]
     try:
         dataset = load_dataset(run.spec.data)
         if run.spec.run_id(dataset) != run.id:
             raise LabError("This run was asked for by another version of SLGAT Lab. Ask for it anew.")
-        store.prepare(run, dataset)
+        graphs = store.disk.keep_data(run, dataset)
         result = perform(run.spec, dataset, run.folder if record else None, report)
-        with store.db.transaction():  # so that it is either cancelled or finished, not half of each
+        with store.db.transaction():  # so that it is cancelled, failed or finished, never two of these
             store.queue.report(job, 1)
             store.finish(run, result, record)
-    except files.DiskFullError:
-        if (now := store.get_anyones(run.id)) and now.summary is None:  # the next job may fit in its room
-            shutil.rmtree(run.folder.path, ignore_errors=True)
+            store.queue.succeed(job)
+    except BaseException as error:
+        if isinstance(error, files.DiskFullError) and (now := store.get_anyones(run.id)) and not now.summary:
+            shutil.rmtree(run.folder.path, ignore_errors=True)  # the next job may fit in its room
+        store.disk.remove_if_unused(run.id, *graphs)  # in case it was cancelled
         raise
-    finally:
-        store.tidy(run.id, run.graph_fingerprint)  # in case it was cancelled
 
 
 def train_now(store: Store, spec: RunSpec, progress: Progress = lambda share_done: None) -> Run:
-    """Train in this process. If another is already at it, wait for that one."""
-    known = store.find(spec)
-    if known and known.summary and known.is_damaged():
-        store.start_again(known)
-    asked_for_elsewhere = known and known.summary is None and store.job_of(known)
-    run = store.submit(spec)
-    try:
-        while job := store.job_of(run):
-            if job.state == "failed":
-                raise LabError(job.error)
-            if taken := store.queue.take(job.id):
-                execute(store, taken, progress)
+    """Trains `spec` in this process, or waits if another is at it, and returns the finished run.
+    `progress` is told the share that is done. Ctrl-C cancels the run unless someone else waits for it."""
+    with store.command() as mine:
+        if (known := mine.find(spec)) and known.summary and known.is_damaged():
+            mine.start_again(known)
+        run = mine.submit(spec)
+        while (status := mine.status(run)).busy:
+            if job := mine.queue.take(run.id):
+                execute(mine, job, progress)
             else:
-                progress(job.progress)
-                time.sleep(0.1)
-                store.queue.recover()
-    except BaseException:  # Ctrl-C too
-        if not asked_for_elsewhere:
-            store.cancel(run.id)
-        raise
-    finished = store.get(run.id)
-    if finished is None or finished.summary is None:
-        raise LabError("The run was cancelled.")
+                progress(status.progress)
+                mine.queue.wait([run.id], seconds=0.1)
+                mine.recover()
+        finished = mine.get(run.id)
+    if status.failed or finished is None or finished.summary is None:
+        raise LabError(status.error or "The run was cancelled.")
     return finished

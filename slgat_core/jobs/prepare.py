@@ -18,7 +18,7 @@ from slgat_core.runs.store import Store
 def prepare(store: Store, shown: Sequence[RunSpec], compared: Sequence[RunSpec], progress: Progress) -> None:
     """Trains both lists, and makes every picture of the runs that are shown."""
     trainers: list[Lane] = ["train"] * cores()
-    with Workers([*trainers, "chores", "umap"]):
+    with Workers([*trainers, "analysis", "umap"]):
         runs = [store.submit(spec) for spec in shown]
         steps = 2 * len(shown) + len(compared)
         light = [store.submit(spec, record=False) for spec in compared]

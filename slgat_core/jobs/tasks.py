@@ -4,7 +4,6 @@ from typing import Any
 
 from slgat_core import files
 from slgat_core.analysis import attention, picture
-from slgat_core.data import catalogue
 from slgat_core.data.dataset import KNOBS, DataSpec, load_graph_of
 from slgat_core.data.graph import Graph
 from slgat_core.errors import LabError
@@ -17,11 +16,6 @@ def stored_run(run_id: str) -> Run:
     if (run := Store().get_anyones(run_id)) is None:
         raise LabError("The run has been deleted.")
     return run
-
-
-def prepare_graph(name: str) -> files.Arrays:
-    catalogue.load_graph(name)
-    return {}
 
 
 def picture_chore(spec: DataSpec, graph: Graph) -> Chore:

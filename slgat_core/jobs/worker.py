@@ -1,46 +1,58 @@
-"""A worker process: `python -m slgat_core.jobs.worker LANE PARENT warm|cold`."""
+"""A worker process: `python -m slgat_core.jobs.worker ORDERS`, with the arguments of `main` as JSON."""
 
 import importlib
+import json
 import os
 import signal
 import sys
 import threading
 import time
-from typing import cast
 
+from slgat_core import files
 from slgat_core.errors import LabError
 from slgat_core.jobs.execute import execute
 from slgat_core.jobs.housekeeping import tidy_up
 from slgat_core.runs import background, workers
-from slgat_core.runs.queue import Job, Lane, is_alive
+from slgat_core.runs.queue import Job, Lane, Queue, is_alive
 from slgat_core.runs.store import Store
 
 IDLE_SECONDS = 0.04
 TIDY_SECONDS = 60
 
 
-def main(lane: Lane, parent: str, warm: bool) -> None:
+def main(lane: Lane, parent: str, command: str, others: list[Lane], warm: bool) -> None:
+    """Does jobs until its parent ends.
+
+    Args:
+        lane: Whose jobs it takes.
+        parent: The process that started it, as `process_name` gives it.
+        command: If not empty, it takes only the jobs that this command waits for.
+        others: The lanes that its parent has workers for.
+        warm: Whether to load its libraries before the first job.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends its workers
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     workers.own_lane = lane
+    workers.served += [(files.home(), other) for other in others]
     background.code_version()  # of the source as it is loaded now
     if warm:
         _warm_up(lane)
     store = Store()
+    line = Queue(store.db, command)
     next_tidy = 0.0
     while True:
-        if job := _next_job(store, lane):
+        if job := _next_job(line, lane, parent):
             execute(store, job)
         else:
             time.sleep(IDLE_SECONDS)
-        if lane == "chores" and time.monotonic() > next_tidy:
+        if lane == "analysis" and time.monotonic() > next_tidy:
             tidy_up()
             next_tidy = time.monotonic() + TIDY_SECONDS
 
 
-def _next_job(store: Store, lane: Lane) -> Job | None:
+def _next_job(line: Queue, lane: Lane, parent: str) -> Job | None:
     try:
-        return store.queue.take_next(lane)
+        return line.take_next(lane, parent)
     except LabError as error:  # a full disk, say: wait until it passes
         print(f"slgat: {error}", file=sys.stderr)
         time.sleep(2)
@@ -59,11 +71,11 @@ def _warm_up(lane: Lane) -> None:
 
 
 def _end_with(parent: str) -> None:
-    """A parent that is killed cannot say goodbye, so each worker keeps watch itself."""
+    """A parent that is killed cannot end its workers, so each one watches for that."""
     while is_alive(parent):
         time.sleep(0.3)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    main(cast(Lane, sys.argv[1]), sys.argv[2], warm=sys.argv[3:] != ["cold"])
+    main(**json.loads(sys.argv[1]))

@@ -27,19 +27,21 @@ from slgat_core.runs.store import Store
 
 SMALL_GRAPH = 1_500_000  # edge ends and feature values; a forward pass over so few takes a blink
 GRACE_SECONDS = 0.4  # a worker often has the forward pass in memory, and then answers this quickly
+NEEDED, WANTED = -2, -1  # ranks in the queue: what stops a page, then what it can do without
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
 def background(
     doing: str = "Running the model over the whole graph.",
-    lane: Lane = "chores",
+    lane: Lane = "analysis",
     small_in_place: bool = False,
 ) -> Callable[[Callable[P, T]], "Background[P, T]"]:
     """Marks a module-level function as slow work.
 
     Its arguments must fix its answer, so pass a checkpoint, never "the best". Arguments and answers may hold
-    whatever `packing.pack` takes. An InputError is kept as an answer, and raised for every caller.
+    whatever `packing.pack` takes, and callers must not change an answer.
+    An InputError is kept as an answer, and raised for every caller.
 
     Args:
         doing: What a page says while it waits.
@@ -95,7 +97,7 @@ class Background(Generic[P, T]):
             call.finish()
         elif not call.is_done():
             is_new = not page.store.status(call).busy
-            call.submit(page.store, first=True)
+            call.submit(page.store, NEEDED)
             if is_new and self.small_in_place:
                 page.store.queue.wait([call.id], seconds=GRACE_SECONDS)
             if not call.is_done():
@@ -110,7 +112,7 @@ class Background(Generic[P, T]):
             return self(*args, **kwargs)
         if (call := self.call(*args, **kwargs)).is_done():
             return call.answer()
-        call.submit(page.store)
+        call.submit(page.store, WANTED)
         page.optional.append(call)
         return None
 
@@ -126,14 +128,17 @@ class Call(Generic[T]):
 
     def __init__(self, function: Background[..., T], arguments: dict[str, Any]) -> None:
         self.function, self._arguments = function, arguments
-        self._arrays: files.Arrays = {}
-        self._payload = {
-            "function": packing.name_of(function.compute),
-            "arguments": packing.pack(arguments, self._arrays),
-            "code": code_version(),
-        }
-        self.id = files.digest(self._payload, *self._arrays.values())
-        self.path = files.answers_folder(_graph_name(list(arguments.values()))) / f"{self.id}.npz"
+        arrays: files.Arrays = {}
+        known_by = packing.pack([self._known_by(value) for value in arguments.values()], arrays)
+        self.id = files.digest(code_version(), packing.name_of(function.compute), known_by, *arrays.values())
+        self.path = _answer_path(list(arguments.values()), self.id)
+
+    def _known_by(self, value: Any) -> Any:
+        if isinstance(value, Graph | Dataset):
+            return value.fingerprint
+        if isinstance(value, Run) and self.function.lane == "umap":
+            return value.id  # a layout holds no words, so all who have named the run can share it
+        return value
 
     def is_done(self) -> bool:
         """Whether its answer is there. A damaged one is not, so it is computed again."""
@@ -143,47 +148,58 @@ class Call(Generic[T]):
 
     def answer(self) -> T:
         """Once it is done: returns what the function returned, or raises the InputError that it raised."""
-        arrays = _read(self.path)
-        outcome = files.array_to_json(arrays["outcome"])
+        outcome = _read(self.path)
         if "refusal" in outcome:
             raise InputError(outcome["refusal"])
-        return packing.unpack(outcome["answer"], arrays)
+        return outcome["answer"]
 
-    def submit(self, store: Store, first: bool = False) -> None:
-        """Queues it for the visitor of `store`; with `first`, before their other jobs."""
-        inputs = self.path.with_suffix(".in.npz")
-        if self._arrays and not inputs.exists():
-            files.write_arrays(inputs, self._arrays, durable=False)
-        payload = self._payload | {"arrays": self.path.parent.name if self._arrays else None}
+    def submit(self, store: Store, rank: int = 0) -> None:
+        """Queues it for the visitor of `store`; among their jobs, the lowest `rank` goes first."""
+        arrays: files.Arrays = {}
+        arguments = packing.pack(self._arguments, arrays)
+        if arrays and not (path := store.disk.arguments_path(self.id)).exists():
+            files.write_arrays(path, arrays, durable=False)
         function = self.function
-        store.queue.submit(store.visitor, self.id, function.lane, "function", payload, function.doing, -first)
+        payload = {
+            "function": packing.name_of(function.compute),
+            "arguments": arguments,
+            "has arrays": bool(arrays),
+            "code": code_version(),
+        }
+        store.queue.submit(store.visitor, self.id, function.lane, "function", payload, function.doing, rank)
 
     def finish(self) -> None:
         """Returns when it is done: by this process if it may, else by a worker. Never call this in a page."""
-        while not self.is_done():
-            if workers.can_do(self.function.lane):
-                _keep(self.function, self._arguments, self.path)
-                return
-            self.submit(store := Store(workers.VISITOR))
-            workers.ensure(self.function.lane)
-            store.queue.wait([self.id], seconds=1)
+        if self.is_done():
+            return
+        if workers.can_do(self.function.lane):
+            _compute_and_keep(self.function, self._arguments, self.path)
+            return
+        workers.ensure(self.function.lane)
+        with Store(workers.VISITOR).command() as store:
+            self.submit(store)
+            store.queue.retry(self.id)
+            store.queue.wait([self.id])
             if (status := store.status(self)).failed:
-                store.queue.leave(store.visitor, self.id)
                 raise LabError(status.error)
 
 
-def do(job: Job) -> None:
-    """Does the call that a job of the queue describes. Only a decorated function can be named there."""
-    name, folder = job.payload["function"], job.payload["arrays"]
+def do(store: Store, job: Job) -> None:
+    """Does the call that a `job` in the queue of `store` describes. It can name only a decorated function."""
+    name = job.payload["function"]
     if job.payload["code"] != code_version():
         raise LabError("Another version of SLGAT Lab asked for this. Start the app again.")
     packing.import_module_of(name)
     if name not in _decorated:
         raise LabError(f"{name} is not a background function.")
-    arrays = files.read_arrays(files.answers_folder(folder) / f"{job.id}.in.npz") if folder else {}
+    arrays = files.read_arrays(store.disk.arguments_path(job.id)) if job.payload["has arrays"] else {}
     arguments = packing.unpack(job.payload["arguments"], arrays)
-    path = files.answers_folder(_graph_name(list(arguments.values()))) / f"{job.id}.npz"
-    _keep(_decorated[name], arguments, path)
+    _compute_and_keep(_decorated[name], arguments, path := _answer_path(list(arguments.values()), job.id))
+    store.disk.arguments_path(job.id).unlink(missing_ok=True)
+    if isinstance(run := _subject(list(arguments.values())), Run):
+        store.disk.remove_if_unused(run.id)  # in case it was deleted meanwhile
+    if not store.queue.succeed(job):  # it was cancelled, perhaps because its graph was deleted
+        path.unlink(missing_ok=True)
 
 
 @cache
@@ -193,7 +209,7 @@ def code_version() -> str:
     return files.digest([source.read_text(encoding="utf-8") for source in sources])
 
 
-def _keep(function: Background[..., Any], arguments: dict[str, Any], path: Path) -> None:
+def _compute_and_keep(function: Background[..., Any], arguments: dict[str, Any], path: Path) -> None:
     arrays: files.Arrays = {}
     try:
         outcome = {"answer": packing.pack(function.compute(**arguments), arrays)}
@@ -203,11 +219,12 @@ def _keep(function: Background[..., Any], arguments: dict[str, Any], path: Path)
 
 
 @cached
-def _read(path: Path) -> files.Arrays:
+def _read(path: Path) -> dict[str, Any]:
     arrays = files.read_arrays(path)
     with suppress(OSError):
         os.utime(path)  # so that trimming the cache spares what is in use
-    return arrays
+    outcome = files.array_to_json(arrays["outcome"])
+    return {key: packing.unpack(value, arrays) for key, value in outcome.items()}
 
 
 def _subject(value: Any) -> Run | DataSpec | Graph | None:
@@ -221,14 +238,19 @@ def _subject(value: Any) -> Run | DataSpec | Graph | None:
     return _subject(list(vars(value).values())) if hasattr(value, "__dataclass_fields__") else None
 
 
-def _graph_name(arguments: list[Any]) -> str:
-    """Answers are filed under their graph, so that deleting it can delete them."""
+def _answer_path(arguments: list[Any], call_id: str) -> Path:
+    """An answer is filed under its run and its graph, so that deleting either can delete it. A first
+    argument that has an `answers_folder`, as an upload does, keeps the answers about it there."""
+    if arguments and hasattr(arguments[0], "answers_folder"):
+        return arguments[0].answers_folder / f"{call_id}.npz"
     match _subject(arguments):
-        case Run(spec=spec) | (DataSpec() as spec):
-            return spec.graph
+        case Run() as run:
+            return files.answers_folder(run.spec.graph) / f"{run.id}-{call_id}.npz"
+        case DataSpec(graph=name):
+            return files.answers_folder(name) / f"{call_id}.npz"
         case Graph() as graph:
-            return catalogue.OWN + graph.fingerprint
-    return "other"
+            return files.answers_folder(catalogue.OWN + graph.fingerprint) / f"{call_id}.npz"
+    return files.answers_folder("other") / f"{call_id}.npz"
 
 
 def _is_small(arguments: list[Any]) -> bool:

@@ -12,34 +12,9 @@ from filelock import FileLock
 
 from slgat_core import files
 from slgat_core.errors import LabError
+from slgat_core.runs.schema import FORMAT, bring_up_to_date
 
-FORMAT = 1  # of these tables and of the array files; raise it, with a migration, when either changes
 RESERVE_BYTES = 2**20
-
-TABLES = (
-    """CREATE TABLE runs (
-        id TEXT PRIMARY KEY, spec TEXT NOT NULL, graph TEXT NOT NULL,
-        summary TEXT, recorded INTEGER NOT NULL DEFAULT 0)""",
-    # Who has a run in their list, under what name. A run lives as long as someone has.
-    """CREATE TABLE owners (
-        visitor TEXT, run TEXT REFERENCES runs ON DELETE CASCADE, name TEXT NOT NULL DEFAULT '',
-        added REAL NOT NULL, PRIMARY KEY (visitor, run))""",
-    "CREATE INDEX owners_by_run ON owners (run)",
-    "CREATE TABLE visitors (visitor TEXT PRIMARY KEY)",
-    "CREATE TABLE uploads (visitor TEXT, graph TEXT, title TEXT NOT NULL, PRIMARY KEY (visitor, graph))",
-    # The queue. A job that has succeeded is gone: its result is the record of it.
-    """CREATE TABLE jobs (
-        id TEXT PRIMARY KEY, lane TEXT NOT NULL, kind TEXT NOT NULL, payload TEXT NOT NULL,
-        title TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'queued', progress REAL NOT NULL DEFAULT 0,
-        worker TEXT, started REAL, attempts INTEGER NOT NULL DEFAULT 0, error TEXT NOT NULL DEFAULT '')""",
-    "CREATE INDEX jobs_by_state ON jobs (state, lane)",
-    # Who is waiting for a job. A job lives as long as someone is.
-    """CREATE TABLE waiters (
-        visitor TEXT, job TEXT REFERENCES jobs ON DELETE CASCADE, rank INTEGER NOT NULL,
-        PRIMARY KEY (visitor, job))""",
-    "CREATE INDEX waiters_by_job ON waiters (job)",
-    "CREATE TABLE turns (visitor TEXT, lane TEXT, served REAL NOT NULL, PRIMARY KEY (visitor, lane))",
-)
 
 
 class Database:
@@ -66,29 +41,30 @@ class Database:
             )
         self.query("PRAGMA foreign_keys = ON")
         self.query("PRAGMA synchronous = NORMAL")
-        if found == 0:
-            self._create(path)
+        if found < FORMAT:
+            self._upgrade(path)
 
     def _format(self) -> int:
         return self.query("PRAGMA user_version")[0][0]
 
-    def _create(self, path: Path) -> None:
+    def _upgrade(self, path: Path) -> None:
         # SQLite does not wait its turn to change the journal mode, so two first starts would collide.
         with FileLock(path.with_suffix(".lock")):
-            if self._format() == 0:
+            if (found := self._format()) < FORMAT:
                 self.query("PRAGMA journal_mode = WAL")
                 with self.transaction():
-                    for statement in (*TABLES, f"PRAGMA user_version = {FORMAT}"):
-                        self.query(statement)
+                    bring_up_to_date(self._connection, found)
+                shutil.rmtree(path.parent / "cache" / "chores", ignore_errors=True)  # format 1's answers
 
     def query(self, statement: str, *values: object) -> list[sqlite3.Row]:
+        """Runs one `statement` with its `values`, and returns its rows."""
         with self._lock, self._explaining():
             return self._connection.execute(statement, values).fetchall()
 
-    def change(self, statement: str, *values: object) -> list[sqlite3.Row]:
-        """One statement that writes."""
-        with self.transaction():
-            return self.query(statement, *values)
+    def change(self, statement: str, *values: object) -> int:
+        """Runs one `statement` that writes, with its `values`. Returns the number of rows that it changed."""
+        with self.transaction(), self._explaining():
+            return self._connection.execute(statement, values).rowcount
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -103,7 +79,7 @@ class Database:
                 yield
 
     def _mind_reserve(self, refill: bool = True) -> None:
-        """Saying that the disk is full takes room here, and so does deleting a run. So a file keeps some."""
+        """Recording a failure or a deletion takes room. A file holds some, and is removed on a full disk."""
         free = shutil.disk_usage(self._path.parent).free
         with suppress(OSError, files.DiskFullError):
             if free < RESERVE_BYTES / 4:
@@ -114,7 +90,7 @@ class Database:
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
-        """The troubles of the disk, that is; a mistake in a statement keeps its traceback."""
+        """Turns trouble with the disk into a LabError. A mistake in a statement keeps its traceback."""
         try:
             yield
         except sqlite3.DatabaseError as error:

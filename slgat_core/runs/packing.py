@@ -27,7 +27,7 @@ def pack(value: Any, arrays: files.Arrays) -> Any:
         case None | bool() | int() | float() | str():
             return value
         case Run():
-            return {"run": value.id, "name": value.name}
+            return {"run": value.id, "name": value.name, "graph title": value.graph_title}
         case np.ndarray():
             arrays[key := str(len(arrays))] = value
             return {"array": key}
@@ -50,10 +50,10 @@ def pack(value: Any, arrays: files.Arrays) -> Any:
 def unpack(packed: Any, arrays: files.Arrays) -> Any:
     """Returns the value that `pack` turned into `packed` and `arrays`."""
     match packed:
-        case {"run": run_id, "name": name}:
+        case {"run": run_id, "name": name, "graph title": graph_title}:
             if (run := Store().get_anyones(run_id)) is None:
                 raise LabError("The run has been deleted.")
-            return dataclasses.replace(run, name=name)
+            return dataclasses.replace(run, name=name, graph_title=graph_title)
         case {"array": key}:
             return arrays[key]
         case {"bytes": array}:

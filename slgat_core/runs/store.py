@@ -1,70 +1,102 @@
-"""Runs and uploads, as one visitor sees them."""
+"""The runs in the store, as one visitor sees them."""
 
+import copy
 import json
 import shutil
 import sqlite3
 import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import cache
-from typing import Protocol
+from typing import Protocol, Self
 
 from slgat_core import files, memory
 from slgat_core.data import catalogue
 from slgat_core.data.dataset import Dataset, load_dataset
-from slgat_core.errors import InputError, LabError
+from slgat_core.errors import LabError
 from slgat_core.models.catalogue import NETWORKS
 from slgat_core.models.settings import Settings
 from slgat_core.runs.database import Database
-from slgat_core.runs.queue import Job, Queue, Status
-from slgat_core.runs.record import Folder, Result, Run, Summary
-from slgat_core.runs.spec import RunSpec, settings_of
+from slgat_core.runs.disk import Disk
+from slgat_core.runs.graphs import Graphs
+from slgat_core.runs.queue import Job, Queue, Status, new_command
+from slgat_core.runs.record import Result, Run, Summary
+from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.titles import tidied
 
 LOCAL = "local"  # the one visitor of the CLI, of Python, and of an app that is not shared
-_SIDE_BY_SIDE = {"gcn": 0, "gat": 1}
+_NOT_REMOVED = "id NOT IN (SELECT run FROM removed WHERE visitor = ?1)"
 _database = cache(Database)
 
 
 class Work(Protocol):
-    """A run, or a call of a background function."""
+    """A run, or a call of a background function. Its id is its job's id too."""
 
     @property
     def id(self) -> str: ...
 
 
 class Store:
+    """Nothing that one visitor does here changes another's list."""
+
     def __init__(self, visitor: str = LOCAL) -> None:
         self.visitor = visitor
         self.home = files.home()
         self.db = _database(self.home / "store.sqlite")
-        self.queue = Queue(self.db)
+        self.queue, self.graphs = Queue(self.db), Graphs(self.db, visitor)
+        self.disk = Disk(self.db, self.home)
+
+    @contextmanager
+    def command(self) -> Iterator[Self]:
+        """This store, for one command or Python call. What it queues is withdrawn when the block ends, or the
+        process does, unless the app or another command waits for it too."""
+        self.recover()
+        mine = copy.copy(self)
+        mine.queue = Queue(self.db, new_command())
+        try:
+            yield mine
+        finally:
+            self._withdraw(mine.queue.command)
+
+    def recover(self) -> None:
+        """Deals with the jobs of commands and workers that were killed."""
+        for command in self.queue.ended_commands():
+            self._withdraw(command)
+        self.queue.recover()
 
     # Finding runs.
 
     def dataset(self, spec: RunSpec) -> Dataset:
-        self.check_graph(spec.graph)
+        """The graph and split that `spec` asks for, if this visitor may use that graph."""
+        self.graphs.check(spec.graph)
         return load_dataset(spec.data)
 
     def find(self, spec: RunSpec) -> Run | None:
-        """The run of a spec, if anyone has asked for it."""
-        if not catalogue.is_ready(spec.graph):
-            return None
-        return self.get(spec.run_id(self.dataset(spec)))
+        """The run of `spec`, as `get` gives it."""
+        return self.get(spec.run_id(self.dataset(spec))) if catalogue.is_ready(spec.graph) else None
 
     def get(self, run_id: str) -> Run | None:
-        run = self.get_anyones(run_id)
-        return run if run and self.may_use(run.spec.graph) else None
+        """The run with this id, whoever asked for it. None if this visitor removed it, or may not see it."""
+        run = next(iter(self._runs(f"id = ?2 AND {_NOT_REMOVED}", run_id)), None)
+        return run if run and run.spec.graph in self.graphs else None
 
     def get_anyones(self, run_id: str) -> Run | None:
-        """For workers, who serve everyone."""
+        """As `get`, for workers, who serve everyone."""
         return next(iter(self._runs("id = ?2", run_id)), None)
 
     def runs(self, sweeps: bool = True) -> list[Run]:
         """This visitor's, the newest first. Without `sweeps`, only those with checkpoints, or soon to be."""
-        with_checkpoints = "(recorded OR id IN (SELECT id FROM jobs))"
+        with_checkpoints = "(recorded OR id IN (SELECT job FROM waiters WHERE rank = 0))"
         return self._runs(f"visitor IS NOT NULL AND (?2 OR {with_checkpoints}) ORDER BY added DESC", sweeps)
 
+    def ids(self, compared: bool = False) -> list[str]:
+        """The ids of this visitor's runs, even unreadable ones. With `compared`, of those in comparisons."""
+        mine = "SELECT run FROM owners WHERE visitor = ? AND compared >= ? ORDER BY added DESC"
+        return [row["run"] for row in self.db.query(mine, self.visitor, compared)]
+
     def beside(self, spec: RunSpec) -> list[Run]:
-        """The runs with checkpoints on the same data and seed, GCN first: what a page sets side by side.
+        """The runs with checkpoints on the data and seed of `spec`, GCN first: what a page sets side by side.
         They are adopted, since this visitor is now using them."""
         if not catalogue.is_ready(spec.graph):
             return []
@@ -75,100 +107,71 @@ class Store:
             if (run.spec.graph, run.spec.seed) == (spec.graph, spec.seed)
         ]
         usual = [self.get(spec.changed(model=model).run_id(dataset)) for model in NETWORKS]
-        runs = {run.id: run for run in usual if run and (run.recorded or self.queue.get(run.id))}
+        runs = {run.id: run for run in usual if run and (run.recorded or self._will_record(run.id))}
         for run_id in runs:
             self.adopt(run_id)
         runs |= {run.id: run for run in mine if run.spec.run_id(dataset) == run.id}
-        return sorted(runs.values(), key=lambda run: (_SIDE_BY_SIDE.get(run.spec.model, 2), run.spec.title))
-
-    def job_of(self, run: Run) -> Job | None:
-        return self.queue.get(_job_id(run.id, True)) or self.queue.get(_job_id(run.id, False))
+        return sorted(runs.values(), key=lambda run: (run.spec.entry.order, run.spec.title))
 
     def status(self, work: Work | None) -> Status:
         """How the work on a run, or on a call of a background function, stands."""
-        job = self.job_of(work) if isinstance(work, Run) else work
-        return self.queue.status(job.id) if job else Status()
+        return self.queue.status(work.id) if work else Status()
 
-    def is_training(self, run: Run | None) -> bool:
-        """Queued or running; a job that has failed is neither."""
-        return run is not None and (job := self.job_of(run)) is not None and job.state != "failed"
+    def was_cancelled(self, spec: RunSpec) -> bool:
+        """Whether this visitor cancelled the run of `spec`, and has not asked for it since."""
+        cancelled = "SELECT 1 FROM removed WHERE visitor = ? AND run = ? AND cancelled"
+        return catalogue.is_ready(spec.graph) and bool(
+            self.db.query(cancelled, self.visitor, spec.run_id(self.dataset(spec)))
+        )
 
     # Asking for runs.
 
     def submit(self, spec: RunSpec, record: bool = True, queue: bool = True) -> Run:
-        """Put a run in this visitor's list, and queue it unless it is done. In a sweep, `record` is False:
-        the run keeps no checkpoints and waits behind single runs. Without `queue`, the caller trains it."""
-        record = record and bool(settings_of(spec.model))  # a baseline has no checkpoints
+        """Puts the run of `spec` in this visitor's list, queues it unless it is done, and returns it.
+
+        Args:
+            spec: What to train.
+            record: False in a comparison: the run then keeps no checkpoints, and waits behind single runs.
+            queue: False if the caller will train it.
+        """
         dataset = self.dataset(spec)
         run_id = spec.run_id(dataset)
-        stored = spec.model_dump_json(exclude=set(Settings.model_fields) - set(settings_of(spec.model)))
+        stored = spec.model_dump_json(exclude=set(Settings.model_fields) - set(spec.entry.settings))
         with self.db.transaction():
             self.db.query(
                 "INSERT OR IGNORE INTO runs (id, spec, graph) VALUES (?, ?, ?)",
-                run_id,
-                stored,
-                dataset.graph.fingerprint,
+                *(run_id, stored, dataset.graph.fingerprint),
             )
-            self.adopt(run_id)
+            if self.get_anyones(run_id) is None:  # its row cannot be read, so it starts again
+                again = "UPDATE runs SET spec = ?, summary = NULL, recorded = 0 WHERE id = ?"
+                self.db.query(again, stored, run_id)
+            self.db.query("DELETE FROM removed WHERE visitor = ? AND run = ?", self.visitor, run_id)
+            self._own(run_id, compared=not record)
             [run] = self._runs("id = ?2", run_id)
+            record = record and spec.entry.is_network  # a baseline has no checkpoints
             if queue and not (run.recorded if record else run.summary):
-                record = record or self.queue.get(run_id) is not None
-                payload = {"run": run_id, "record": record}
-                title = f"{spec.title} on {dataset.graph.title}, seed {spec.seed}"
-                self.queue.submit(
-                    self.visitor, _job_id(run_id, record), "train", "run", payload, title, 1 - record
-                )
-                self.queue.retry(_job_id(run_id, record))
+                self._queue(run, record)
         return run
 
-    def prepare(self, run: Run, dataset: Dataset) -> None:
-        """A run keeps its own data, so that it stays readable whatever becomes of the source."""
-        catalogue.keep(dataset.graph)
-        run.folder.save_dataset(dataset)
+    def _queue(self, run: Run, record: bool) -> None:
+        payload = {"run": run.id, "record": record}
+        title = f"{run.spec.title} on {run.graph_title}, seed {run.spec.seed}"
+        self.queue.submit(self.visitor, run.id, "train", "run", payload, title, rank=int(not record))
+        if record and not self._will_record(run.id):  # a comparison asked first
+            self.queue.restart(run.id, payload)
+        self.queue.retry(run.id)
+
+    def _will_record(self, run_id: str) -> bool:
+        return (job := self.queue.get(run_id)) is not None and job.payload["record"]
 
     def finish(self, run: Run, result: Result, recorded: bool) -> None:
-        """Files first: a run counts as finished only once all of it is on the disk."""
+        """Stores a run's `result`, and whether its checkpoints were `recorded`. The files come first: a run
+        counts as finished only once all of it is on the disk."""
         run.folder.save_result(result)
         self.db.change(
             "UPDATE runs SET summary = ?, recorded = MAX(recorded, ?) WHERE id = ?",
             *(json.dumps(asdict(result.summary)), recorded, run.id),
         )
-
-    # Changing one's own list. Nobody else's is touched.
-
-    def is_first_visit(self) -> bool:
-        """True once."""
-        if self.db.query("SELECT 1 FROM visitors WHERE visitor = ?", self.visitor):
-            return False
-        return bool(self.db.change("INSERT OR IGNORE INTO visitors VALUES (?) RETURNING 1", self.visitor))
-
-    def adopt(self, run_id: str) -> None:
-        """Put a run in this visitor's list. Nobody else can then cancel or delete it from under them."""
-        if self.db.query("SELECT 1 FROM owners WHERE visitor = ? AND run = ?", self.visitor, run_id):
-            return
-        with self.db.transaction():
-            if self.get(run_id):
-                self.db.query(
-                    "INSERT OR IGNORE INTO owners VALUES (?, ?, '', ?)", self.visitor, run_id, time.time()
-                )
-                self.queue.join(self.visitor, run_id)
-
-    def rename(self, run_id: str, name: str) -> None:
-        name = " ".join(name.split())[:80]
-        self.db.change("UPDATE owners SET name = ? WHERE visitor = ? AND run = ?", name, self.visitor, run_id)
-
-    def cancel(self, run_id: str) -> None:
-        """Stop waiting for a run. What had already finished stays, and so does what others wait for."""
-        with self.db.transaction():
-            for record in (True, False):
-                self.queue.leave(self.visitor, _job_id(run_id, record))
-            if not self.queue.get(run_id):  # else the page that shows it would adopt it again at once
-                self._disown("run IN (SELECT id FROM runs WHERE id = ?2 AND summary IS NULL)", run_id)
-
-    def delete(self, run_id: str) -> None:
-        with self.db.transaction():
-            self.cancel(run_id)
-            self._disown("run = ?2", run_id)
 
     def start_again(self, run: Run) -> None:
         """For a run whose files are damaged: the same spec writes the same files anew."""
@@ -176,8 +179,7 @@ class Store:
         dataset = self.dataset(run.spec)
         if run.spec.run_id(dataset) != run.id:
             raise LabError("Another version of SLGAT Lab trained this run. Delete it, and ask for it anew.")
-        if files.is_damaged(graph := catalogue.stored_path(run.graph_fingerprint)):
-            dataset.graph.save(graph)
+        self.disk.keep_graph(run, dataset.graph, repair=True)
         with self.db.transaction():
             current = self.get(run.id)
             if current and current.summary and current.is_damaged():  # not if another was quicker
@@ -185,91 +187,145 @@ class Store:
                 shutil.rmtree(run.folder.path, ignore_errors=True)
             self.submit(run.spec)
 
-    def _disown(self, where: str, run_id: str) -> None:
-        self.db.query(f"DELETE FROM owners WHERE visitor = ?1 AND {where}", self.visitor, run_id)
-        unowned = "id = ?1 AND NOT EXISTS (SELECT 1 FROM owners WHERE run = ?1)"
-        for row in self.db.query(f"DELETE FROM runs WHERE {unowned} RETURNING graph", run_id):
-            self.tidy(run_id, row["graph"])
+    # Changing one's own list.
 
-    def tidy(self, run_id: str | None, graph_fingerprint: str) -> None:
-        """Remove a run's files and its graph, if nothing refers to them any more."""
+    def is_first_visit(self) -> bool:
+        """True once for each visitor."""
+        if self.db.query("SELECT 1 FROM visitors WHERE visitor = ?", self.visitor):
+            return False
+        return self.db.change("INSERT OR IGNORE INTO visitors VALUES (?)", self.visitor) > 0
+
+    def adopt(self, run_id: str, compared: bool = False) -> None:
+        """Puts a run that this visitor is looking at in their list, so that nobody else can cancel or delete
+        it while they do. `compared` says that they see it in a comparison. One that they removed stays so."""
+        mine = "SELECT compared FROM owners WHERE visitor = ? AND run = ?"
+        if (row := self.db.query(mine, self.visitor, run_id)) and row[0]["compared"] >= compared:
+            return
         with self.db.transaction():
-            if run_id and not self.db.query("SELECT 1 FROM runs WHERE id = ?", run_id):
-                shutil.rmtree(self._folder(run_id).path, ignore_errors=True)
-            users = "SELECT 1 FROM runs WHERE graph = ? UNION SELECT 1 FROM uploads WHERE graph = ?"
-            if not self.db.query(users, graph_fingerprint, catalogue.OWN + graph_fingerprint):
-                catalogue.stored_path(graph_fingerprint).unlink(missing_ok=True)
+            if run := self.get(run_id):
+                self._own(run_id, compared)
+                if not row and not (compared and run.summary):
+                    self.queue.join(self.visitor, run_id, rank=int(compared or not self._will_record(run_id)))
 
-    # People's own graphs.
+    def keep_for_comparison(self, run_ids: Iterable[str]) -> None:
+        """Adopts the runs of a comparison. It writes nothing if they have been adopted before."""
+        if new := set(run_ids).difference(self.ids(compared=True)):
+            with self.db.transaction():
+                for run_id in sorted(new):
+                    self.adopt(run_id, compared=True)
 
-    def add_upload(self, name: str, title: str) -> None:
-        """`name` is what `catalogue.keep` gave."""
-        self.db.change("INSERT OR IGNORE INTO uploads VALUES (?, ?, ?)", self.visitor, name, title)
+    def rename(self, run_id: str, name: str) -> None:
+        """Names a run, for this visitor only. A blank gives it its description back."""
+        named = "UPDATE owners SET name = ? WHERE visitor = ? AND run = ?"
+        self.db.change(named, tidied(name), self.visitor, run_id)
 
-    def rename_upload(self, name: str, title: str) -> None:
-        if title := " ".join(title.split())[:80]:
-            self.db.change(
-                "UPDATE uploads SET title = ? WHERE visitor = ? AND graph = ?", title, self.visitor, name
-            )
-
-    def uploads(self) -> dict[str, str]:
-        """Name to title."""
-        rows = self.db.query(
-            "SELECT graph, title FROM uploads WHERE visitor = ? ORDER BY rowid", self.visitor
-        )
-        return {row["graph"]: row["title"] for row in rows}
-
-    def may_use(self, graph: str) -> bool:
-        return graph in catalogue.GRAPHS or graph in self.uploads()
-
-    def check_graph(self, graph: str) -> None:
-        if not self.may_use(graph):
-            raise InputError(catalogue.NOT_HERE)
-
-    def delete_upload(self, name: str) -> None:
-        """The graph, and this visitor's runs on it."""
+    def cancel(self, run_id: str) -> None:
+        """Stops waiting for a run, which is discarded unless it had finished or others wait for it."""
         with self.db.transaction():
-            for run in self._runs("visitor IS NOT NULL AND json_extract(spec, '$.graph') = ?2", name):
-                self.delete(run.id)
-            if self.db.query(
-                "DELETE FROM uploads WHERE visitor = ? AND graph = ? RETURNING 1", self.visitor, name
-            ):
-                self.tidy(None, name.removeprefix(catalogue.OWN))
+            self.queue.leave(self.visitor, run_id)
+            if self._is_unfinished(run_id):
+                self._remove(run_id, cancelled=True)
+
+    def delete(self, *run_ids: str) -> None:
+        """Takes runs off this visitor's list. Each leaves the disk unless someone else has it."""
+        with self.db.transaction():
+            for run_id in run_ids:
+                self.queue.leave(self.visitor, run_id)
+                self._remove(run_id, cancelled=False)
+
+    def delete_graph(self, name: str) -> None:
+        """Deletes an own graph, this visitor's runs on it, and all that was computed from them."""
+        fingerprint = name.removeprefix(catalogue.OWN)
+        with self.db.transaction():
+            if name not in self.graphs.own():
+                return
+            self.delete(*(run.id for run in self.runs() if run.spec.graph == name))
+            for (run_id,) in self.db.query("SELECT id FROM runs WHERE ? IN (graph, base)", fingerprint):
+                if self.get_anyones(run_id) is None:  # its spec cannot be read
+                    self.delete(run_id)
+            for job_id in self.queue.leave_calls(self.visitor):  # pages ask again for those that they need
+                self.disk.arguments_path(job_id).unlink(missing_ok=True)
+            self.graphs.remove(name)
+            self.disk.remove_if_unused(None, fingerprint)
+            self.disk.remove_answers_about_absent_graphs()
 
     def bytes_used(self) -> int:
-        """By this visitor's runs and uploads."""
-        return sum(self.sizes().values())
+        """By this visitor's runs and graphs."""
+        return sum(self.disk.sizes(self.visitor).values())
 
-    def sizes(self) -> dict[str, int]:
-        """The bytes of each of this visitor's runs, by id, and uploads, by name."""
-        rows = self.db.query("SELECT run FROM owners WHERE visitor = ?", self.visitor)
-        paths = {row["run"]: self._folder(row["run"]).path for row in rows}
-        paths |= {name: catalogue.stored_path(name.removeprefix(catalogue.OWN)) for name in self.uploads()}
-        return {name: files.size_of(path) for name, path in paths.items()}
-
-    def _folder(self, run_id: str) -> Folder:
-        return Folder(self.home / "runs" / run_id)
-
-    def _runs(self, where: str, *values: object) -> list[Run]:
-        joined = "runs LEFT JOIN owners ON run = id AND visitor = ?1"
-        return [
-            self._run(row)
-            for row in self.db.query(f"SELECT * FROM {joined} WHERE {where}", self.visitor, *values)
-        ]
-
-    def _run(self, row: sqlite3.Row) -> Run:
-        summary = Summary(**json.loads(row["summary"])) if row["summary"] else None
-        spec = RunSpec.model_validate_json(row["spec"])
-        return Run(
-            row["id"],
-            self._folder(row["id"]),
-            spec,
-            row["graph"],
-            summary,
-            bool(row["recorded"]),
-            row["name"] or "",
+    def _own(self, run_id: str, compared: bool) -> None:
+        self.db.query(
+            """INSERT INTO owners VALUES (?, ?, '', ?, ?)
+            ON CONFLICT (visitor, run) DO UPDATE SET compared = MAX(compared, excluded.compared)""",
+            *(self.visitor, run_id, time.time(), compared),
         )
 
+    def _is_unfinished(self, run_id: str) -> bool:
+        return bool(self.db.query("SELECT 1 FROM runs WHERE id = ? AND summary IS NULL", run_id))
 
-def _job_id(run_id: str, record: bool) -> str:
-    return run_id if record else f"{run_id}-summary"
+    def _remove(self, run_id: str, cancelled: bool) -> None:
+        if self._disown(self.visitor, run_id):
+            self.db.query("INSERT OR REPLACE INTO removed VALUES (?, ?, ?)", self.visitor, run_id, cancelled)
+
+    def _disown(self, visitor: str, run_id: str) -> bool:
+        """Returns whether the visitor had the run."""
+        had = self.db.change("DELETE FROM owners WHERE visitor = ? AND run = ?", visitor, run_id) > 0
+        unowned = "FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM owners WHERE run = ?1)"
+        for row in self.db.query(f"SELECT graph, base {unowned}", run_id):
+            self.db.query(f"DELETE {unowned}", run_id)
+            self.disk.remove_if_unused(run_id, *row)
+        return had
+
+    def _withdraw(self, command: str) -> None:
+        if self.queue.is_waiting(command):
+            with self.db.transaction():
+                for visitor, job_id in self.queue.withdraw(command):
+                    if self._is_unfinished(job_id):
+                        self._disown(visitor, job_id)
+
+    def _runs(self, where: str, *values: object) -> list[Run]:
+        """A row that cannot be read is left out, so that it affects no other run."""
+        joined = "runs LEFT JOIN owners ON run = id AND visitor = ?1"
+        rows, runs = self.db.query(f"SELECT * FROM {joined} WHERE {where}", self.visitor, *values), []
+        titles = self.graphs.titles() if rows else {}
+        for row in rows:
+            with suppress(ValueError, TypeError, AttributeError):
+                runs.append(self._run(row, titles))
+        return runs
+
+    def _run(self, row: sqlite3.Row, titles: dict[str, str]) -> Run:
+        spec = RunSpec.model_validate_json(row["spec"])
+        return Run(
+            id=row["id"],
+            folder=self.disk.folder(row["id"]),
+            spec=spec,
+            graph_fingerprint=row["graph"],
+            summary=Summary(**json.loads(row["summary"])) if row["summary"] else None,
+            recorded=bool(row["recorded"]),
+            name=row["name"] or "",
+            graph_title=titles.get(spec.graph, spec.graph),
+        )
+
+    # To go once their callers have moved.
+
+    def job_of(self, run: Run) -> Job | None:
+        return self.queue.get(run.id)
+
+    def is_training(self, run: Run | None) -> bool:
+        return self.status(run).busy
+
+    def prepare(self, run: Run, dataset: Dataset) -> None:
+        self.disk.keep_data(run, dataset)
+
+    def add_upload(self, name: str, title: str) -> None:
+        self.graphs.add(catalogue.load_graph(name))
+        self.graphs.rename(name, title)
+
+    def rename_upload(self, name: str, title: str) -> None:
+        self.graphs.rename(name, title)
+
+    def uploads(self) -> dict[str, str]:
+        return self.graphs.own()
+
+    def check_graph(self, name: str) -> None:
+        self.graphs.check(name)

@@ -25,7 +25,7 @@ def main():
 
     run = store.submit(quick(2))
     execute(store, store.queue.take_next("train"), fill_the_disk)
-    assert store.job_of(run).error.startswith("The disk is full")
+    assert store.queue.get(run.id).error.startswith("The disk is full")
 
     fill_the_disk()  # the reserve's room too
     with pytest.raises(files.DiskFullError):

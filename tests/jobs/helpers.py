@@ -30,9 +30,7 @@ def work(store):
 
 
 def upload(store, title="Private"):
-    name = catalogue.keep(replace(catalogue.load_graph("karate"), title=title, owner=store.visitor))
-    store.add_upload(name, title)
-    return name
+    return store.graphs.add(replace(catalogue.load_graph("karate"), title=title, owner=store.visitor))
 
 
 def is_whole(store, run):

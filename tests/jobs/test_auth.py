@@ -25,7 +25,7 @@ ROUTES += [("GET", "/_stcore/health/../metrics"), ("GET", "/media/_stcore/health
 
 @contextmanager
 def serving(home, command, passphrase=""):
-    environment = {"SLGAT_LANES": "chores", "SLGAT_PASSPHRASE": passphrase}
+    environment = {"SLGAT_LANES": "analysis", "SLGAT_PASSPHRASE": passphrase}
     with browser.server(home, environment, command, folder=home.parent) as server:
         yield server, int(server.url.rpartition(":")[2])
     assert "Traceback" not in server.log.read_text()

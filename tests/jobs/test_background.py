@@ -51,7 +51,7 @@ def test_a_page_queues_and_gets_the_workers_answer(graph):
         with pytest.raises(NotReady, match="Counting"):
             degrees(graph, 2)
         assert degrees.if_ready(graph, -1) is None and len(optional) == 1 and calls == []
-    assert work_off("chores")
+    assert work_off("analysis")
     with without_waiting(Store()):
         assert (degrees(graph, 2)["degrees"] == 2 * graph.degrees).all()
         with pytest.raises(InputError, match="Not below zero"):
@@ -66,7 +66,7 @@ def test_a_small_graph_is_computed_in_place_and_a_large_one_is_not(monkeypatch):
         monkeypatch.setattr(module, "GRACE_SECONDS", 0)
         with pytest.raises(NotReady):
             title(SPEC)
-        work_off("chores")
+        work_off("analysis")
         assert title(SPEC) == SPEC.title
 
 
@@ -75,7 +75,7 @@ def test_an_answer_does_not_outlive_its_code(graph, monkeypatch):
     (old := degrees.call(graph, 2)).submit(Store())
     monkeypatch.setattr(module, "code_version", lambda: "newer")
     degrees(graph)
-    work_off("chores")
+    work_off("analysis")
     assert calls == [1, 1] and "Another version" in Store().status(old).error
 
 
@@ -83,7 +83,7 @@ def test_an_answer_does_not_outlive_its_code(graph, monkeypatch):
 def test_a_job_can_name_only_a_decorated_function(graph, name):
     (call := degrees.call(graph)).submit(store := Store())
     store.db.change("UPDATE jobs SET payload = json_set(payload, '$.function', ?)", name)
-    work_off("chores")
+    work_off("analysis")
     assert store.status(call).error == f"{name} is not a background function."
     with pytest.raises(LabError, match="not a data class"):
         packing.unpack({"class": name, "fields": {}}, {})
@@ -103,8 +103,9 @@ def page(times):
 
     from slgat_core.data.catalogue import load_graph
     from slgat_core.runs.background import _decorated
-    from slgat_ui import waiting
+    from slgat_ui import actions, waiting
 
+    actions.carry_out()
     degrees = next(function for name, function in _decorated.items() if name.endswith(":degrees"))
     for _ in range(2):
         with waiting.until_ready():
@@ -114,10 +115,10 @@ def page(times):
 def test_a_page_shows_the_wait_the_answer_and_a_failure():
     app = AppTest.from_function(page, args=(2,), default_timeout=60).run()
     assert app.info[0].value.startswith("Counting") and not app.text
-    work_off("chores")
+    work_off("analysis")
     assert app.run().text[0].value == "32" and not app.info
 
     app = AppTest.from_function(page, args=(13,), default_timeout=60).run()
-    work_off("chores")
+    work_off("analysis")
     assert app.run().error[0].value.startswith("Unlucky") and not app.exception
     assert app.button[0].click().run().info and not app.error

@@ -17,10 +17,11 @@ import pytest
 from slgat_core import files, memory
 from slgat_core.data import catalogue
 from slgat_core.errors import DamagedFileError, LabError
-from slgat_core.jobs import chores, scratch
+from slgat_core.jobs import housekeeping, scratch
 from slgat_core.jobs.execute import execute, train_now
 from slgat_core.jobs.housekeeping import tidy_up
-from slgat_core.runs.database import FORMAT, Database
+from slgat_core.runs.database import Database
+from slgat_core.runs.schema import FORMAT
 from slgat_core.runs.store import Store
 from tests.jobs.helpers import is_whole, quick, upload, work
 
@@ -39,7 +40,7 @@ def store():
 def failure_of(store, spec):
     run = store.submit(spec)
     work(store)
-    job = store.job_of(run)
+    job = store.queue.get(run.id)
     assert job.state == "failed" and store.get(run.id).summary is None
     return job
 
@@ -76,7 +77,7 @@ def test_a_disk_that_fills_in_mid_run_and_a_retry(store, home, writes_that_fit):
         patch.setattr(os, "fsync", fsync)
         job = failure_of(store, quick())
     assert job.error.startswith("The disk is full")
-    assert store.sizes()[job.id] == 0 and not list(home.rglob("*.draft"))
+    assert store.disk.sizes(store.visitor)[job.id] == 0 and not list(home.rglob("*.draft"))
     store.queue.retry(job.id)
     work(store)
     assert is_whole(store, store.get(job.id))
@@ -89,7 +90,7 @@ def test_no_room_for_sqlite(store):
         for seed in range(100):
             store.submit(quick(seed), record=False)
     waiting = [run for run in store.runs() if run.summary is None]
-    assert waiting and all(store.job_of(run) for run in waiting)  # nothing is half asked for
+    assert waiting and all(store.queue.get(run.id) for run in waiting)  # nothing is half asked for
     for run in waiting:
         store.delete(run.id)
     store.db.query("PRAGMA max_page_count = 1000000")
@@ -160,7 +161,7 @@ def test_ctrl_c_cancels_ones_own_run_but_not_one_that_the_app_asked_for(store):
         with pytest.raises(KeyboardInterrupt):
             train_now(store, spec, interrupt)
     assert store.find(quick(0)) is None
-    assert (store.job_of(in_app).state, store.job_of(in_app).attempts) == ("queued", 0)
+    assert (store.queue.get(in_app.id).state, store.queue.get(in_app.id).attempts) == ("queued", 0)
 
 
 def test_an_interrupted_job_starts_again_once_and_can_then_be_retried(store):
@@ -168,12 +169,15 @@ def test_an_interrupted_job_starts_again_once_and_can_then_be_retried(store):
     for state in ("queued", "failed"):
         stale = store.queue.take_next("train")
         store.queue.recover()
-        assert store.job_of(run).state == "running"
+        assert store.queue.get(run.id).state == "running"
         store.db.change("UPDATE jobs SET worker = ?", f"{os.getpid()} 0")  # its number has a new owner
         store.queue.recover()
-        assert store.job_of(run).state == state and "stopped without warning" in store.job_of(run).error
+        assert (
+            store.queue.get(run.id).state == state
+            and "stopped without warning" in store.queue.get(run.id).error
+        )
     execute(store, stale)
-    assert store.job_of(run).state == "failed" and store.get(run.id).summary is None
+    assert store.queue.get(run.id).state == "failed" and store.get(run.id).summary is None
     store.queue.retry(run.id)
     work(store)
     assert is_whole(store, run)
@@ -214,7 +218,7 @@ def test_tidying_caps_the_cache_and_removes_stale_leftovers_but_nothing_that_peo
     upload(store)
     made = set(contents(home))
     [run] = store.runs()
-    cache = home / "cache" / "chores"
+    cache = files.answers_folder("karate")
     stale = [run.folder.path / "a.draft", home / "graphs" / "b.draft", home / "downloads/Cora/raw/tmpc"]
     stale += [scratch.folder("upload-d") / "nodes.csv", cache / "old.npz"]
     fresh = [run.folder.path / "e.draft", scratch.folder("upload-f") / "nodes.csv", cache / "new.npz"]
@@ -222,7 +226,7 @@ def test_tidying_caps_the_cache_and_removes_stale_leftovers_but_nothing_that_peo
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     for path in cache.iterdir():
-        os.truncate(path, chores.CACHE_BYTES * 2 // 3)
+        os.truncate(path, housekeeping.CACHE_BYTES * 2 // 3)
     for path in [*stale, *made, scratch.folder("upload-d")]:
         os.utime(path, (time.time() - 86400,) * 2)
     tidy_up()

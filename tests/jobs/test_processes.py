@@ -57,7 +57,7 @@ def endless():
 
 
 def worker_on(store, run, attempt):
-    job = until(lambda: (job := store.job_of(run)).attempts == attempt and job.progress > 0 and job)
+    job = until(lambda: (job := store.queue.get(run.id)).attempts == attempt and job.progress > 0 and job)
     return psutil.Process(int(job.worker.split()[0]))
 
 
@@ -66,15 +66,18 @@ def test_a_killed_workers_job_starts_again_once_and_the_next_job_runs(store, eag
     with pool.Workers(["train"]) as workers:
         worker_on(store, victim, attempt=1).kill()
         second = worker_on(store, victim, attempt=2)
-        assert "so it starts again" in store.job_of(victim).error
+        assert "so it starts again" in store.queue.get(victim.id).error
         second.kill()
-        until(lambda: store.job_of(after) is None)
-        assert store.job_of(victim).state == "failed" and "did so again" in store.job_of(victim).error
+        until(lambda: store.queue.get(after.id) is None)
+        assert (
+            store.queue.get(victim.id).state == "failed"
+            and "did so again" in store.queue.get(victim.id).error
+        )
 
         store.queue.retry(victim.id)
         worker_on(store, victim, attempt=1)
     assert all(process.poll() is not None for process in workers.processes)
-    job = store.job_of(victim)
+    job = store.queue.get(victim.id)
     assert (job.state, job.attempts, job.error) == ("queued", 0, "")  # an orderly stop is not its fault
     assert is_whole(store, before) and is_whole(store, after)
 
@@ -148,7 +151,7 @@ def test_twenty_kills_at_random_moments_lose_nothing(store, home, tmp_path, monk
 
             now = {run for run in runs if store.get(run.id).summary}
             assert finished <= now and all(is_whole(store, run) for run in now)
-            assert all(store.job_of(run) for run in runs if run not in now)
+            assert all(store.queue.get(run.id) for run in runs if run not in now)
             assert store.db.query("PRAGMA integrity_check")[0][0] == "ok"
             finished = now
             if target != "worker":

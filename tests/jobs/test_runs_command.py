@@ -46,7 +46,7 @@ def test_list_rename_and_delete(slgat):
     assert "007" in table and f"{failed.id} failed. The disk is full." in table
 
     slgat("runs", "delete", graph, failed.id)
-    assert store.runs() == [run] and store.uploads() == {} and not on_graph.folder.path.exists()
+    assert store.runs() == [run] and store.graphs.own() == {} and not on_graph.folder.path.exists()
 
 
 def test_an_unclear_id_deletes_nothing(slgat):

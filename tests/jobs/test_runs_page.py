@@ -10,7 +10,7 @@ from slgat_core.errors import InputError
 from slgat_core.experiments.sweep import SWEEPS
 from slgat_core.jobs.execute import train_now
 from slgat_core.models.catalogue import NETWORKS
-from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.spec import RunSpec, setting_name
 from slgat_core.runs.store import Store
 from slgat_ui import limits, visitor
 from tests.driver import charts, findings, in_url, open_page, settled, words
@@ -35,7 +35,7 @@ def test_name_open_and_delete_a_run():
     run, other = train_now(store, quick(0)), train_now(store, quick(1))
     app = open_page("runs")
     [bars] = charts(app)[0].data
-    assert sum(bars.x) == pytest.approx(store.bytes_used() / 1e6) and len(bars.x) == 2
+    assert sum(bars.x) == pytest.approx(store.bytes_used() / 1e6) and len(bars.x) == 3
 
     app.text_input(key=f"name {run.id}").set_value("<b>*mine*</b>")
     assert "&lt;b&gt;*mine*&lt;/b&gt;" in charts(settled(app))[0].layout.yaxis.ticktext
@@ -57,7 +57,7 @@ def test_an_upload_goes_with_its_runs_and_a_comparison_all_at_once():
     app = open_page("runs", quick(graph=name))
     assert "Karate club: 3 runs" in words(app)
     click(click(app, f"delete {name}"), "delete scores karate")
-    assert store.runs() == [kept] and store.uploads() == {}
+    assert store.runs() == [kept] and store.graphs.own() == {}
     assert not app.error and not app.warning and in_url(app, "graph") == "karate"
 
 
@@ -127,7 +127,7 @@ def test_a_damaged_upload_closes_no_page_and_can_be_deleted():
     app = open_page("runs")
     assert "Your latest run cannot be opened" in words(app)
     click(app, f"delete {name}")
-    assert Store().uploads() == {} and Store().runs() == []
+    assert Store().graphs.own() == {} and Store().runs() == []
 
 
 def test_a_class_sees_nothing_of_what_the_lecturer_made(student):
@@ -147,7 +147,7 @@ def test_each_setting_has_a_cap_on_a_shared_server_only(student, monkeypatch, na
     over = RunSpec.of("attention-lesson", model=model, **{name: cap + 1})
     monkeypatch.setattr("slgat_core.runs.store.load_dataset", lambda _: pytest.fail("The data was built."))
     for ask in (lambda: visitor.submit([quick(), over]), lambda: student.find(over)):
-        with pytest.raises(InputError, match=f"{name} may be {cap:,} at most"):
+        with pytest.raises(InputError, match=f"{setting_name(name)} may be {cap:,} at most"):
             ask()
     monkeypatch.delenv(visitor.PASSPHRASE)
     visitor.check_spec(over)

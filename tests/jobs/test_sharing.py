@@ -65,7 +65,7 @@ def test_a_run_is_cancelled_only_when_nobody_waits_for_it(ada, ben):
     run = ada.submit(quick())
     ben.submit(quick())
     ada.cancel(run.id)
-    assert ada.queue.of("ada") == [] and ben.job_of(run).state == "queued"
+    assert ada.queue.of("ada") == [] and ben.queue.get(run.id).state == "queued"
     ben.cancel(run.id)
     assert work(Store()) == []
 
@@ -77,7 +77,7 @@ def test_someone_who_is_only_watching_keeps_a_run_alive_and_can_cancel_too(ada, 
     ada.adopt(run.id)  # as her page does when it is drawn again
     assert [job.id for job in ben.queue.of("ben")] == [run.id] and ada.queue.of("ada") == []
     ben.cancel(run.id)
-    assert ben.job_of(run) is None
+    assert ben.queue.get(run.id) is None
 
 
 def test_names_and_deleting_are_each_persons_own(ada, ben, home):
@@ -96,7 +96,7 @@ def test_a_run_shown_beside_ones_own_cannot_be_deleted_from_under_one(ada, ben):
     gcn = ada.submit(quick().changed(model="gcn"))
     assert ben.beside(quick()) == [gcn]
     ada.delete(gcn.id)
-    assert ben.job_of(gcn).state == "queued"
+    assert ben.queue.get(gcn.id).state == "queued"
 
 
 @pytest.mark.parametrize("owner", ["ada", "local"])
@@ -113,15 +113,15 @@ def test_an_upload_and_its_runs_are_hidden_even_given_their_ids(owner, ben):
     for run in (finished, queued):
         assert ben.get(run.id) is None
         ben.adopt(run.id)
-        assert ben.sizes() == {} and ben.queue.of("ben") == []
+        assert ben.disk.sizes(ben.visitor) == {} and ben.queue.of("ben") == []
         ben.rename(run.id, "mine now")
         ben.cancel(run.id)
         ben.delete(run.id)
-    ben.rename_upload(name, "mine now")
-    ben.delete_upload(name)
+    ben.graphs.rename(name, "mine now")
+    ben.delete_graph(name)
 
-    assert hers.uploads() == {name: "Private"} and [run.name for run in hers.runs()] == ["", ""]
-    assert is_whole(hers, finished) and hers.job_of(queued).state == "queued"
+    assert hers.graphs.own() == {name: "Private"} and [run.name for run in hers.runs()] == ["", ""]
+    assert is_whole(hers, finished) and hers.queue.get(queued.id).state == "queued"
 
 
 def test_two_copies_of_one_graph_have_nothing_in_common(ada, ben):
@@ -130,7 +130,7 @@ def test_two_copies_of_one_graph_have_nothing_in_common(ada, ben):
     name = upload(ben)
     assert ben.find(quick(graph=name)) is None
     assert ben.submit(quick(graph=name)).summary is None
-    ben.delete_upload(name)
+    ben.delete_graph(name)
     assert ben.runs() == [] and ben.bytes_used() == 0 and is_whole(ada, hers)
 
 
