@@ -12,14 +12,6 @@ from slgat_core.runs.spec import entry_of
 KINDS = entry_of("slgat").attentions
 PAPERS_KIND, *OTHER_KINDS = KINDS
 OFF_AND_ON = {False: "self-training off", True: "self-training on"}
-# The question that is answered by setting the paper's attention against each other kind.
-QUESTIONS = {
-    "features-only": "Does the centre's label help?",
-    "dynamic": "Does it help if the label can reorder neighbours?",
-    "gat": "Is the centre's label more useful than its features?",
-    "uniform": "Do learned weights help?",
-    "none": "Does the attention branch help at all?",
-}
 HARD_LABELS = (
     "A hard label gives all its probability to one class. "
     "Guidance is the labels that steer attention, and targets are the pseudo-labels that the model trains on."

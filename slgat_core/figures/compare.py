@@ -78,7 +78,7 @@ def published_figure() -> Figure:
 
 def _ablation(ablation: Ablation, results: Results, opened: str | None, narrow: bool) -> Figure:
     traces, colour = [], theme.model_colours([ablation.arms[0].base.model])[0]
-    looks = {False: (-0.18, theme.MUTED, "square"), True: (0.18, colour, "circle")}
+    looks = {False: (-0.18, theme.FAINT, "square"), True: (0.18, colour, "circle")}
     for on, (shift, colour, symbol) in looks.items():
         traces.append(theme.key(OFF_AND_ON[on], colour, symbol))
         for row, kind in enumerate(KINDS):
@@ -152,9 +152,11 @@ def _in_rows(
     """A panel of runs, then a panel for each of `columns`. A row is about one of `names` in every panel."""
     columns = {title: gaps for title, gaps in columns.items() if any(gap and gap.estimate for gap in gaps)}
     traces, x_axes = list(strips), [theme.axis(text(experiment.measure_title, 40), **ACCURACY)]
+    labels: list[Part] = []
     for k, gaps in enumerate(columns.values(), 1):
         known = {row: (gap, gap.estimate) for row, gap in enumerate(gaps) if gap and gap.estimate}
         traces += [_difference(gap, points, row) | theme.panel(k) for row, (gap, points) in known.items()]
+        labels += [_label(gap, points, row, k) for row, (gap, points) in known.items()]
         ends = [100 * end for _, points in known.values() for end in points.interval or [points.mean]]
         low, high = min(0, *ends), max(0, *ends)
         room = 0.22 * (high - low) or 1  # for the numbers over the marks
@@ -180,22 +182,31 @@ def _in_rows(
         columns=1 if narrow else None,
         row_gap=100 / plot_height,
     )
+    layout["annotations"] += labels
     margin = theme.margins(top=28, bottom=135 if narrow else 80)
     height = plot_height + margin["t"] + margin["b"]
     return theme.figure(traces, height, margin=margin, legend=theme.legend_below(), showlegend=True, **layout)
 
 
 def _difference(gap: Gap, points: Estimate, row: int) -> Part:
-    label = points.in_points(signed=True)
     marker = {"symbol": "diamond" if gap.sign else "diamond-open", "size": 11, "color": theme.INK}
     return _mean(points, row, marker, scale=100) | {
-        "mode": "markers+text",
-        "text": [f"<b>{label}</b>" if gap.sign else label],
-        "textposition": "top center",
-        "textfont": {"size": 13},
-        "cliponaxis": False,
-        "hovertext": [f"{text(gap.title, 160)}<br>{label} points: {text(gap.verdict, 160)}"],
+        "hovertext": [text(gap.sentence, 300)],
         "hoverinfo": "text",
+    }
+
+
+def _label(gap: Gap, points: Estimate, row: int, panel: int) -> Part:
+    """The number over a difference. Its white ground keeps the zero line out of it."""
+    x_axis, y_axis = theme.panel(panel).values()
+    position = {"xref": x_axis, "yref": y_axis, "x": 100 * points.mean, "y": row, "yshift": 16}
+    font = {"size": 13, "weight": "bold" if gap.sign else "normal"}
+    return {
+        "text": points.in_points(signed=True),
+        "font": font,
+        "bgcolor": "white",
+        "borderpad": 0,
+        **position,
     }
 
 

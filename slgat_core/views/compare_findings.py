@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from slgat_core.experiments.ablation import QUESTIONS, Ablation, SoftOrHard
+from slgat_core.experiments.ablation import Ablation, SoftOrHard
 from slgat_core.experiments.experiment import Experiment, Gap
 from slgat_core.experiments.results import Results
 from slgat_core.experiments.sweep import Sweep, value_text
@@ -20,17 +20,30 @@ def finding(experiment: Experiment, results: Results) -> str:
     if not (judged := [gap for gap in gaps if gap.is_judged]):
         return _too_few(gaps)
     if isinstance(experiment, Ablation):
-        asked = {
-            QUESTIONS[kind]: experiment.attention_effect(results, kind)
-            for kind in ("uniform", "features-only")
-        }
-        asked = {"Does self-training help?": gaps[0], **asked}
-        return " ".join(f"{question} {gap.sentence}" for question, gap in asked.items())
+        return _of_ablation(experiment, results)
     if len(judged) <= MOST_SENTENCES:
         return " ".join(gap.sentence for gap in judged)
     if isinstance(experiment, SoftOrHard):
         return _tally(judged, "soft labels are")
     return _tally(judged, f"{experiment.arms[0].title} is")
+
+
+def _of_ablation(ablation: Ablation, results: Results) -> str:
+    gaps = {
+        "Does self-training help?": ablation.self_training_effect(results),
+        "Do learned weights help, against uniform ones?": ablation.attention_effect(results, "uniform"),
+        "Does the centre's label help, against features only?": ablation.attention_effect(
+            results, "features-only"
+        ),
+    }
+    answers = {1: "Yes", 0: "Not clearly", -1: "No, the model gets worse"}
+    sentences = [
+        f"{question} {answers[gap.sign]}: {gap.estimate.in_points(signed=True)} points."
+        for question, gap in gaps.items()
+        if gap.estimate and gap.is_judged
+    ]
+    one_split = bool(sentences) and (ablation.design.splits or 1) == 1
+    return " ".join(sentences + ["These answers are for this split only."] * one_split)
 
 
 def _of_sweep(sweep: Sweep, results: Results) -> str:

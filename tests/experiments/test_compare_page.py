@@ -14,7 +14,8 @@ from slgat_core.experiments.sweep import Sweep
 from slgat_core.figures.compare import experiment_figure
 from slgat_core.runs.perform import perform
 from slgat_ui import visitor
-from tests.driver import open_page
+from tests.controls import control
+from tests.driver import open_page, settled
 
 LESSON = "self-training-lesson"
 DESIGN = Design(LESSON, seeds=3)
@@ -132,6 +133,68 @@ def test_choices_go_into_the_url_and_our_model_is_marked(store):
     page.selectbox("compare graph").select("karate").run()
     assert (in_url(page, "graph"), in_url(page, "seeds")) == ("karate", "3")
     assert "data" not in page.query_params
+
+
+def test_a_reload_shows_every_choice(fill):
+    fill(Comparison(Design(LESSON, seeds=3, settings={"validation_size": 30})))
+    page = opened()
+    for widgets, key, value in [
+        ("selectbox", "compare validation_size", 30),
+        ("selectbox", "Compare by", "macro-f1"),
+        ("toggle", "link numbers", True),
+    ]:
+        before = dict(page.query_params)
+        control(getattr(page, widgets), key).set_value(value)
+        assert len(dict(settled(page).query_params).keys() - before.keys()) == 1
+    again = opened(**{name: in_url(page, name) for name in page.query_params})
+    assert "test macro-F1" in words(again) and "recall by class" in words(again)
+    assert (words(again), chart(again)) == (words(page), chart(page))
+
+
+def test_the_run_in_the_url_is_the_large_dot(fill):
+    comparison = Comparison(DESIGN)
+    run = fill(comparison)[comparison.arms[1]].runs[0, 2]
+    page = opened(model="gcn", seed=2)
+    sizes = {
+        key: size
+        for t in chart(page).data
+        if t.customdata
+        for key, size in zip(t.customdata, t.marker.size, strict=True)
+    }
+    assert max(sizes, key=sizes.get) == run.id
+    assert f"GCN · seed 2: {run.summary.test_accuracy:.1%}" in words(page)
+
+
+def test_a_deleted_run_is_named_beside_the_verdict(store, fill):
+    comparison = Comparison(DESIGN)
+    results = fill(comparison)
+    assert not opened().warning
+    store.delete(results[comparison.arms[0]].runs[0, 1].id)
+    assert "Deleted or never trained: SLGAT (seed 1)" in words(opened())
+
+
+def test_a_damaged_run_is_named(fill):
+    comparison = Comparison(DESIGN)
+    run = fill(comparison)[comparison.arms[1]].runs[0, 2]
+    (run.folder.path / "result.npz").write_bytes(b"nonsense")
+    assert f"GCN (seed 2), run {run.id}" in words(opened(measure="macro-f1"))
+
+
+@pytest.mark.parametrize(
+    ("link", "experiment"),
+    [
+        ({}, Comparison(Design(LESSON, seeds=1))),
+        ({"view": "nodes"}, Comparison(Design(LESSON, seeds=1))),
+        ({"view": "soft-hard"}, SoftOrHard(Design(LESSON, seeds=1))),
+    ],
+)
+def test_panels_stack_on_a_phone(fill, link, experiment):
+    fill(experiment)
+    page = opened(seeds=1, **link)
+    assert chart(page).layout.xaxis2.domain[0] > 0
+    page.session_state["narrow"] = True
+    layout = chart(settled(page)).layout
+    assert layout.xaxis2.domain == (0, 1) and layout.yaxis2.domain[1] < layout.yaxis.domain[0]
 
 
 @pytest.mark.parametrize(

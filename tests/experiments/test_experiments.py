@@ -131,6 +131,24 @@ def test_the_ablation_recovers_each_factors_effect():
     }
 
 
+def test_each_row_of_the_ablation_is_one_kind_of_attention_in_every_panel():
+    worth = {"label-guided": 4, "features-only": 3, "dynamic": 6, "gat": 2, "uniform": 1, "none": 0}
+    ablation = Ablation(Design("cora", seeds=3))
+    results = made_up(
+        ablation, lambda spec: 0.7 + worth[spec.attention] * (1 + spec.self_training) / 100, noise=0
+    )
+    view = Report(ablation, results).view()
+    rows = [name.removesuffix(" attention") for name in view.figure.layout.yaxis.ticktext]
+    assert rows == ["label-guided", "features-only", "dynamic", "GAT-style", "uniform", "no"]
+
+    def by_row(axis):
+        return {trace.y[0]: trace.x[0] for trace in view.figure.data if trace.xaxis == axis}
+
+    assert by_row("x2") == pytest.approx(dict(enumerate(worth.values())))
+    assert by_row("x3") == pytest.approx({row: 1.5 * (4 - w) for row, w in enumerate(worth.values()) if row})
+    assert "against features only? Yes: +1.50 ± 0.00 points" in view.finding
+
+
 def test_hard_labels_that_scatter_more_are_found_less_steady():
     experiment = SoftOrHard(Design("cora", seeds=20))
     results = made_up(experiment, lambda spec: 0.8 + (spec.targets == "hard") * 0.03 * (-1) ** spec.seed)
