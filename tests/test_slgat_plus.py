@@ -29,7 +29,7 @@ def spec_of(graph="self-training-lesson", **fields):
 
 def model_on(graph, seed=0, **fields):
     """With weights large enough for the soft labels to differ."""
-    model = build_model("slgat-plus", graph.features.shape[1], graph.class_count, spec_of(**fields), seed)
+    model = build_model(spec_of().entry, graph.features.shape[1], graph.class_count, spec_of(**fields), seed)
     generator = torch.Generator().manual_seed(seed)
     for weight in model.requires_grad_(False).parameters():
         weight.normal_(generator=generator)
@@ -38,7 +38,7 @@ def model_on(graph, seed=0, **fields):
 
 def steps_of(spec, dataset=None):
     task = (dataset or load_dataset(spec.data)).task()
-    model = build_model(spec.model, task.features.shape[1], task.class_count, spec, spec.seed)
+    model = build_model(spec.entry, task.features.shape[1], task.class_count, spec, spec.seed)
     steps = []
     loop.train(
         model, task, spec.seed, SimpleNamespace(after_step=steps.append, after_phase=lambda last: None)
@@ -125,7 +125,7 @@ def test_attention_that_it_lacks_is_refused(attention):
 def test_every_checkpoint_gives_back_its_recorded_predictions(knobs):
     run = trained("self-training-lesson", model="slgat-plus", epochs=30, iterations=31, **knobs)
     graph = run.dataset.graph
-    model = build_model("slgat-plus", graph.features.shape[1], graph.class_count, run.spec, 99)
+    model = build_model(run.spec.entry, graph.features.shape[1], graph.class_count, run.spec, 99)
     assert len(run.checkpoints) > 10
     for checkpoint in run.checkpoints:
         model.load_state_dict(

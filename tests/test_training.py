@@ -110,7 +110,7 @@ def test_patience_ends_pre_training_early_and_self_training_still_follows():
 
 
 def test_our_adam_is_torchs():
-    ours, theirs = (build_model("slgat", 5, 3, RunSpec.of("karate"), 0) for _ in range(2))
+    ours, theirs = (build_model(NETWORKS["slgat"], 5, 3, RunSpec.of("karate"), 0) for _ in range(2))
     fast, plain = Adam(ours, 0.05, 0.1), torch.optim.Adam(theirs.parameters(), 0.05, weight_decay=0.1)
     for _ in range(3):
         fast.step(sum(weight.sin().sum() for weight in ours.parameters()))
@@ -175,8 +175,12 @@ def test_a_run_of_older_arithmetic_is_not_served_as_new_but_stays_readable(monke
     [
         ("corra", {}, "no graph 'corra'"),
         ("karate", {"model": "gin"}, "no model 'gin'"),
-        ("karate", {"tau": 0}, "tau"),
-        ("karate", {"lam": "nan"}, "lam"),
+        ("karate", {"tau": 0}, "^τ must be at least 0.001, not 0.$"),
+        ("karate", {"lam": "nan"}, "^λ must be a finite number"),
+        ("karate", {"labels_per_class": 0}, "^Labels per class must be at least 1, not 0.$"),
+        ("karate", {"epochs": 1e6}, "^Epochs must be at most 20,000,"),
+        ("karate", {"targets": "firm"}, "^Targets must be soft or hard, not firm.$"),
+        ("karate", {"model": "gcn", "label_width": 3}, "GCN has no setting label width"),
         ("karate", {"model": "gcn", "attention": "uniform"}, "GCN has no setting attention"),
         ("karate", {"homophily": 0.5}, "Only a generated graph"),
         ("karate", {"colour": "red"}, "no such setting"),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from slgat_core.analysis.measures import Measures, measures
+from slgat_core.api import own_code
 from slgat_core.api.graphs import READING_OPTIONS, graph_name
 from slgat_core.data.graph import Graph
 from slgat_core.errors import InputError, LabError
@@ -25,13 +26,22 @@ if TYPE_CHECKING:
     from slgat_core.views.view import View
 
 
-def train(graph: Any, model: str = "slgat", *, label: str | None = None, **settings: Any) -> "Trained":
-    """As `slgat train`. `graph` is anything that `load` takes, and its keywords may be among the settings.
-    The run appears in the app. One that the store has is not trained again."""
+def train(graph: Any, model: Any = "slgat", *, label: str | None = None, **settings: Any) -> "Trained":
+    """Trains one model, as `slgat train` does. The run appears in the app, and is not trained twice.
+
+    Args:
+        graph: Anything that `load` takes. The keywords of `load` may be among the settings.
+        model: A built-in name, such as "gcn". Or your own `nn.Module` class, or "FILE.py:Net": it is built as
+            `Net(in_channels, out_channels)`, and its `forward(x, edge_index)` gives logits.
+        label: The column or attribute of your graph that holds the class.
+        settings: Such as `seed`, `epochs` or `tau`. `attention` is a built-in kind, or your own
+            `score(label, centre, neighbour)`: a function, a class built as `Score(width)` or "FILE.py:score".
+    """
+    settings = own_code.named({"model": model, **settings})
     reading = {name: settings.pop(name) for name in READING_OPTIONS if name in settings}
     if not isinstance(settings.get("nodes"), int | None):  # a table of nodes, not a generated graph's size
         reading["nodes"] = settings.pop("nodes")
-    return train_spec(RunSpec.of(graph_name(graph, label, **reading), model=model, **settings))
+    return train_spec(RunSpec.of(graph_name(graph, label, **reading), **settings))
 
 
 def train_spec(spec: RunSpec, progress: Progress = lambda share_done: None) -> "Trained":

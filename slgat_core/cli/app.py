@@ -23,16 +23,23 @@ def app(
         Option(help="With --shared: listen on this address only, such as 127.0.0.1 behind a proxy."),
     ] = None,
     browser: Annotated[bool, Option(help="Open a browser, unless the app is shared.")] = True,
+    plugins: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE.py", help="Offer this file's models and scores in the pages. May be repeated."),
+    ] = None,
 ) -> None:
     """Start the app."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # as in app.py, which comes too late for NumPy here
 
     from slgat_core import files
+    from slgat_core.api.own_code import load_plugins
     from slgat_core.runs.store import Store
 
     if address and not shared:
         raise InputError("--address needs --shared: with no passphrase, the app serves this machine only.")
     Store()  # if it cannot be opened, say so in one line
+    for file in plugins or []:
+        load_plugins(file)
     options = {"server.port": port, "server.headless": "true" if shared or not browser else None}
     if shared:
         passphrase = os.environ.get(PASSPHRASE) or files.secret("passphrase.txt", _new_passphrase())

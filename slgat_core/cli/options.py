@@ -37,7 +37,7 @@ Attention = Annotated[
     str | None,
     Option(
         metavar="KIND",
-        help="label-guided, features-only, dynamic, gat, uniform or none: an ablation of SLGAT.",
+        help="label-guided, features-only, dynamic, gat, uniform or none. Or your own: FILE.py:score.",
     ),
 ]
 SelfTraining = Annotated[

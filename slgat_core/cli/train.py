@@ -12,7 +12,10 @@ from slgat_core.cli import options, reading
 def train(
     graph: options.Graph,
     model: Annotated[
-        str | None, Option(help="slgat (the default), gcn, gat, slgat-plus, or a baseline.")
+        str | None,
+        Option(
+            help="slgat (the default), gcn, gat, gatv2, sage, appnp, slgat-plus, a baseline, or FILE.py:Net."
+        ),
     ] = None,
     split: options.Split = None,
     split_seed: Annotated[int | None, Option(help="Seed of a random split, or which published one.")] = None,
@@ -30,6 +33,7 @@ def train(
     json: options.Json = False,
 ) -> None:
     """Train one model. The run appears in the app."""
+    from slgat_core.api import own_code
     from slgat_core.api.graphs import graph_name
     from slgat_core.api.runs import train_spec
     from slgat_core.data.catalogue import GRAPHS
@@ -49,7 +53,7 @@ def train(
         noise_edges=noise_edges,
         device=device,
     )
-    spec = RunSpec.of(graph_name(graph, label, **reading.keywords(roles, read)), **fields)
+    spec = RunSpec.of(graph_name(graph, label, **reading.keywords(roles, read)), **own_code.named(fields))
     loaded = Store().dataset(spec).graph
     if spec.graph not in GRAPHS:
         for note in loaded.notes:

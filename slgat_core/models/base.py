@@ -9,11 +9,10 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from slgat_core.models.catalogue import NETWORKS
 from slgat_core.models.entry import ModelEntry
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
 from slgat_core.models.kernels.sparse import Edges, SparseMatrix
-from slgat_core.models.settings import Attention, Settings
+from slgat_core.models.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,18 @@ class Inputs:
     @classmethod
     def of(cls, adjacency: sparse.csr_array, features: sparse.csr_array, device: str = "cpu") -> "Inputs":
         return cls(Edges.of(adjacency, device), SparseMatrix.of(features, device))
+
+    @cached_property
+    def x(self) -> Tensor:
+        """The features as PyG takes them: dense.  [N, F]"""
+        pattern, values = self.features.pattern, self.features.values
+        return values.new_zeros(pattern.shape).index_put_((pattern.rows, pattern.columns), values)
+
+    @cached_property
+    def edge_index(self) -> Tensor:
+        """The edges as PyG takes them: from neighbour to centre, with no self-loops.  [2, E − N]"""
+        ends = torch.stack([self.graph.neighbour, self.graph.centre]).long()
+        return ends[:, ends[0] != ends[1]]
 
     @cached_property
     def feature_lengths(self) -> Tensor:
@@ -39,7 +50,7 @@ class Inputs:
 class WhatIf:
     """Changes made inside one forward pass. To change an edge or a feature, change the `Inputs`."""
 
-    attention: Attention | None = None  # score the edges this way instead
+    attention: str | None = None  # score the edges this way instead
     nodes: Tensor | None = None  # give these nodes [K] ...
     soft_labels: Tensor | None = None  # ... these soft labels [K, C]
     label_off: bool = False  # give every score zeros in place of the label: g' W_t = 0
@@ -76,12 +87,32 @@ class Trace:
         raise NotImplementedError
 
 
+@dataclass(frozen=True)
+class StockTrace(Trace):
+    """What can be seen of a stock PyG model from outside. It is here so that reading one needs no PyG."""
+
+    attention: list[Tensor]  # of each attention layer, if there are any  [heads, E]
+
+    @property
+    def edge_weights(self) -> list[Tensor]:
+        return self.attention
+
+    def to_keep(self) -> dict[str, Tensor]:
+        layers = {f"attention.{k}": weights for k, weights in enumerate(self.attention)}
+        return {"logits": self.logits, "embedding": self.embedding, **layers}
+
+    @classmethod
+    def from_kept(cls, kept: dict[str, Tensor]) -> "StockTrace":
+        layers = [weights for name, weights in kept.items() if name.startswith("attention.")]
+        return cls(kept["logits"], [kept["embedding"]], layers)
+
+
 class Model(nn.Module):
     """A subclass makes its weights in `build`, and has no state but those weights."""
 
     def __init__(self, entry: ModelEntry, features: int, classes: int, settings: Settings, seed: int) -> None:
         super().__init__()
-        self.entry, self.settings = entry, settings
+        self.entry, self.settings, self.seed = entry, settings, seed
         self.build(features, classes, Glorot(seed))
 
     def build(self, features: int, classes: int, glorot: "Glorot") -> None:
@@ -96,6 +127,10 @@ class Model(nn.Module):
 
     def prepare(self, inputs: Inputs) -> None:
         """Called once before training, for a model that must first see the graph."""
+
+    def to_keep(self, inputs: Inputs) -> dict[str, Tensor]:
+        """What a checkpoint must hold, beside the weights, to be drawn without a user's code or PyG."""
+        return {}
 
     def decays(self, name: str) -> bool:
         """Whether the L2 penalty covers this weight."""
@@ -113,7 +148,7 @@ class Glorot:
         return nn.Parameter(torch.empty(shape).uniform_(-bound, bound, generator=self.generator))
 
 
-def build_model(name: str, features: int, classes: int, settings: Settings, seed: int) -> Model:
-    """The untrained network `name`, for so many `features` and `classes`. `seed` fixes its weights."""
-    entry = NETWORKS[name]
-    return pkgutil.resolve_name(entry.source)(entry, features, classes, settings, seed)
+def build_model(entry: ModelEntry, features: int, classes: int, settings: Settings, seed: int) -> Model:
+    """The untrained network of `entry`, for so many `features` and `classes`. `seed` fixes its weights."""
+    model = pkgutil.resolve_name("slgat_core.models.pyg:Adapter" if entry.is_stock else entry.source)
+    return model(entry, features, classes, settings, seed)

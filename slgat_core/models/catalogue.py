@@ -1,50 +1,19 @@
 """The entry of each built-in network, with its paper's settings. Imports no torch."""
 
-from slgat_core.models.entry import ModelEntry, Weighting
+from slgat_core.models import weightings
+from slgat_core.models.entry import ModelEntry
 
-TRAINING = ("hidden", "dropout", "learning_rate", "weight_decay", "epochs", "patience")
+OPTIMISER = ("learning_rate", "weight_decay", "epochs", "patience")
+TRAINING = ("hidden", "dropout", *OPTIMISER)
 SELF_TRAINING = ("self_training", "iterations", "targets", "tau", "lam", "lam_schedule")
 _SHORT_LESSON = {"epochs": 150, "iterations": 250}
-
-BY_DEGREE = Weighting(
-    "fixed by degree",
-    "the degrees of the two nodes",
-    "1 / √(dᵢ dⱼ)",
-    r"1 / \sqrt{d_i d_j}",
-    learned=False,
-    static=True,
-)
-GAT_STYLE = Weighting(
-    "GAT-style",
-    "the features of both nodes",
-    "LeakyReLU(a · h′ᵢ + a′ · h′ⱼ)",
-    r"\mathrm{LeakyReLU}(a \cdot h'_i + a' \cdot h'_j)",
-    static=True,
-    additive=True,
-)
-SLGAT_WEIGHTINGS: dict[str | None, Weighting] = {
-    "label-guided": Weighting(
-        "label-guided",
-        "the centre’s soft label and the neighbour’s features",
-        "tanh(uᵢ + vⱼ)",
-        r"\tanh(u_i + v_j)",
-        uses_labels=True,
-        static=True,
-        additive=True,
-    ),
-    "features-only": Weighting(
-        "features-only", "the neighbour’s features", "tanh(vⱼ)", r"\tanh(v_j)", static=True, additive=True
-    ),
-    "dynamic": Weighting(
-        "dynamic",
-        "the centre’s soft label and the neighbour’s features, mixed before they are summed",
-        "a · tanh(g′ᵢ Wₜ + h′ⱼ)",
-        r"a \cdot \tanh(g'_i W_t + h'_j)",
-        uses_labels=True,
-    ),
-    "gat": GAT_STYLE,
-    "uniform": Weighting("uniform", "the number of neighbours", "0", "0", learned=False, static=True),
-    "none": BY_DEGREE,  # no attention branch: the GCN branch's weights are all there is
+_AS_GAT = {
+    "hidden": 8,
+    "dropout": 0.6,
+    "learning_rate": 0.005,
+    "epochs": 1000,
+    "patience": 100,
+    "self_training": False,
 }
 
 NETWORKS = {
@@ -70,8 +39,9 @@ NETWORKS = {
             "attention-lesson": _SHORT_LESSON,
             "self-training-lesson": _SHORT_LESSON,
         },
-        weightings=SLGAT_WEIGHTINGS,
-        has_soft_labels=True,
+        weightings=weightings.SLGAT,
+        takes_own_score=True,
+        soft_labels_from="the GCN branch alone",
         stages="slgat",
         what_ifs=("soft-labels", "label-off", "label-guided", "features-only", "dynamic", "gat", "uniform"),
     ),
@@ -83,7 +53,7 @@ NETWORKS = {
         order=0,
         settings=(*TRAINING, *SELF_TRAINING),
         defaults={"hidden": 16, "learning_rate": 0.01, "self_training": False},
-        weightings={None: BY_DEGREE},
+        weightings={None: weightings.BY_DEGREE},
         stages="gcn",
     ),
     "gat": ModelEntry(
@@ -93,16 +63,9 @@ NETWORKS = {
         colour="#8A6238",
         order=1,
         settings=("heads", "output_heads", *TRAINING, *SELF_TRAINING),
-        defaults={
-            "hidden": 8,
-            "dropout": 0.6,
-            "learning_rate": 0.005,
-            "epochs": 1000,
-            "patience": 100,
-            "self_training": False,
-        },
+        defaults=_AS_GAT,
         by_graph={"pubmed": {"output_heads": 8, "learning_rate": 0.01, "weight_decay": 1e-3}},
-        weightings={None: GAT_STYLE},
+        weightings={None: weightings.GAT_STYLE},
         stages="gat",
         what_ifs=("uniform",),
     ),
@@ -127,19 +90,42 @@ NETWORKS = {
             "tau": 0.6,
         },
         teacher="slgat_core.training.mean_teacher:MeanTeacher",
-        weightings={
-            "label-guided": Weighting(
-                "label-guided",
-                "how alike the two nodes’ soft labels are",
-                "ε + gᵢ · gⱼ",
-                r"\varepsilon + g_i \cdot g_j",
-                uses_labels=True,
-            ),
-            "uniform": BY_DEGREE,  # equal scores give Â
-        },
-        has_soft_labels=True,
+        weightings=weightings.SLGAT_PLUS,
+        soft_labels_from="the features of the node and its near neighbours, with no attention",
         embeds_neighbours=False,
         stages="slgat-plus",
         what_ifs=("soft-labels", "label-guided", "uniform"),
+    ),
+    "gatv2": ModelEntry(
+        "GATv2",
+        "GAT with a score that lets each node rank its neighbours in its own way (Brody et al., 2022).",
+        "slgat_core.models.gatv2:GATv2",
+        colour="#5A2E3C",
+        order=2,
+        is_stock=True,
+        settings=("heads", *TRAINING, *SELF_TRAINING),
+        defaults=_AS_GAT,
+        weightings={None: weightings.GATV2},
+    ),
+    "sage": ModelEntry(
+        "GraphSAGE",
+        "Keeps a node's own features apart from the mean of its neighbours' (Hamilton et al., 2017).",
+        "slgat_core.models.sage:GraphSAGE",
+        colour="#5C7FA8",
+        order=5,
+        is_stock=True,
+        settings=(*TRAINING, *SELF_TRAINING),
+        defaults={"hidden": 128, "learning_rate": 0.01, "self_training": False},
+    ),
+    "appnp": ModelEntry(
+        "APPNP",
+        "Predicts from each node's own features, then spreads the predictions (Gasteiger et al., 2019).",
+        "slgat_core.models.appnp:APPNP",
+        colour="#A89F7C",
+        order=6,
+        is_stock=True,
+        settings=(*TRAINING, *SELF_TRAINING),
+        defaults={"hidden": 64, "learning_rate": 0.01, "self_training": False},
+        embeds_neighbours=False,
     ),
 }

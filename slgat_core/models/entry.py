@@ -16,6 +16,8 @@ class Weighting:
     words: str  # what the weights are made from, to follow "The weights come from ..."
     formula: str = ""  # the score in plain symbols; for fixed weights, the weight itself
     latex: str = ""  # the same in LaTeX
+    new_part: str = ""  # the part of the formula that is new, beside the simpler score before it
+    change: str = ""  # that step, in a few words
     learned: bool = True  # False if the graph alone fixes the weights
     uses_labels: bool = False  # the soft labels go into the score
     static: bool = False  # by its form, every centre ranks the same neighbours in the same order
@@ -34,6 +36,7 @@ class ModelEntry:
     colour: str | None = None  # None takes a spare colour
     order: int = 9  # side by side, lower numbers come first
 
+    is_stock: bool = False  # a plain PyG module, which `pyg.py` adapts
     settings: tuple[str, ...] = ()  # the fields of `Settings` that it has
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where they differ from `Settings`
     by_graph: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
@@ -42,7 +45,8 @@ class ModelEntry:
     # By the value of the setting `attention`, which is None if it has no such setting.
     # A model that puts no weights on edges has none.
     weightings: Mapping[str | None, Weighting] = field(default_factory=dict)
-    has_soft_labels: bool = False
+    takes_own_score: bool = False  # a user's score can be its `attention`
+    soft_labels_from: str = ""  # to follow "The soft label comes from ..."; empty if it has none
     embeds_neighbours: bool = True  # False if the embedding is made from a node's own features alone
     stages: str | None = None  # which list of stages steps through its forward pass
     # The changes to one forward pass that it honours: "soft-labels", "label-off", and kinds of attention.
@@ -53,6 +57,10 @@ class ModelEntry:
     def is_network(self) -> bool:
         """A network is trained step by step and has checkpoints. A baseline has a result only."""
         return bool(self.settings)
+
+    @property
+    def has_soft_labels(self) -> bool:
+        return bool(self.soft_labels_from)
 
     @property
     def attentions(self) -> tuple[str, ...]:

@@ -12,6 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
+WITHOUT_LABELS = ("uniform", "features-only", "gat")  # for these, the label convolution is skipped
+
 
 class Ablations(nn.Module):
     """The scores are methods, because they learn the same two vectors as the paper's score does."""

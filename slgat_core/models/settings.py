@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+# The built-in kinds. A user's own score has a name from `plugins.py`.
 Attention = Literal["label-guided", "features-only", "dynamic", "gat", "uniform", "none"]
 Labels = Literal["soft", "hard"]
 
@@ -11,7 +12,7 @@ Labels = Literal["soft", "hard"]
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    attention: Literal[Attention, None] = Field(None, description="What the attention score is made from")
+    attention: str | None = Field(None, description="What the attention score is made from")
     guidance: Labels = Field("soft", description="The labels that guide attention")
     layers: int = Field(2, ge=2, le=16, description="Layers in each branch")
     depth: int = Field(8, ge=0, le=32, description="Most steps of propagation in SLGAT+")

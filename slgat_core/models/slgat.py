@@ -12,13 +12,12 @@ from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, Trace, WhatIf
-from slgat_core.models.catalogue import SLGAT_WEIGHTINGS
 from slgat_core.models.gcn import ConvolutionTrace
 from slgat_core.models.kernels.dense import softmax
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
 from slgat_core.models.kernels.edge_rows import EdgeRows, score_terms
 from slgat_core.models.kernels.sparse import Edges, SparseMatrix, project
-from slgat_core.models.scores import Ablations
+from slgat_core.models.scores import WITHOUT_LABELS, Ablations
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class AttentionLayer(Ablations):
         self, graph: Edges, h: Tensor | SparseMatrix, g: Tensor, kind: str, drop: Dropout, label_off: bool
     ) -> AttentionTrace:
         values = project(drop(h), self.w_h)  # h' = h W_h  [N, H]
-        if SLGAT_WEIGHTINGS[kind].uses_labels:
+        if kind not in WITHOUT_LABELS:
             labels = graph.normalised @ project(drop(g), self.w_g)  # g' = Â g W_g  [N, G]
         else:
             labels = g.new_zeros(len(g), len(self.w_t))

@@ -14,4 +14,6 @@ def bytes_needed(spec: RunSpec, task: Task) -> int:
     heads = spec.heads if "heads" in spec.entry.settings else 1
     width, edges = spec.hidden * heads + task.class_count, task.adjacency.nnz + nodes
     numbers = spec.layers * (6 * nodes * width + 10 * edges * heads) + 6 * task.features.nnz
+    if spec.entry.is_stock:  # dense features with their dropout, and a row for each edge
+        numbers += 4 * nodes * features + 6 * edges * width
     return 4 * (numbers + 12 * width * (features + spec.layers * width))

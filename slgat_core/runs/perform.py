@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+import torch
 
 from slgat_core import files
 from slgat_core.baselines.catalogue import fit_baseline
 from slgat_core.data.dataset import Dataset, Task
-from slgat_core.models.base import build_model
+from slgat_core.models.base import Inputs, build_model
+from slgat_core.models.seeding import seeded
 from slgat_core.runs.needs import bytes_needed
 from slgat_core.runs.record import Folder, Predictions, Result
 from slgat_core.runs.scoring import Scorer
@@ -27,15 +29,18 @@ def perform(
 ) -> Result:
     """Trains `spec` on `dataset`. With a `folder`, checkpoints and live metrics are written there.
     To stop the run, raise an exception in `report`."""
+    spec.require_code()
     task = dataset.task(spec.graph)
     machine.require(spec.device, bytes_needed(spec, task))
-    with machine.one_thread():
+    with machine.one_thread(), seeded(spec.seed):
         if not spec.entry.is_network:
             return _fit_baseline(spec, dataset, task)
-        # Rows of one length, one after another, let the processor foresee where each sparse row ends.
-        order = np.lexsort((np.diff(task.features.indptr), dataset.graph.degrees))
+        # Our sparse kernels are faster when rows of one length follow each other. A stock model gets the
+        # nodes in their own order, since it may keep a weight for each of them.
+        by_length = np.lexsort((np.diff(task.features.indptr), dataset.graph.degrees))
+        order = np.arange(len(by_length)) if spec.entry.is_stock else by_length
         recorder = Recorder(spec, dataset, order, folder, report)
-        model = build_model(spec.model, task.features.shape[1], task.class_count, spec, spec.seed)
+        model = build_model(spec.entry, task.features.shape[1], task.class_count, spec, spec.seed)
         loop.train(model, task.renumbered(order), spec.seed, recorder, spec.device)
         return recorder.finish()
 
@@ -55,7 +60,7 @@ class Recorder:
     def __init__(
         self, spec: RunSpec, dataset: Dataset, order: np.ndarray, folder: Folder | None, report: Report
     ) -> None:
-        self.spec, self.folder, self.report = spec, folder, report
+        self.spec, self.graph, self.folder, self.report = spec, dataset.graph, folder, report
         self.positions = order.argsort()
         self.scorer = Scorer(dataset, spec.epochs + spec.iterations)
         self.start, self.next_report = time.perf_counter(), 0.0
@@ -67,12 +72,14 @@ class Recorder:
         prediction, confidence = step.prediction[self.positions], step.confidence[self.positions]
         self.scorer.add(prediction, confidence, self.pre_training, losses)
         if step.iteration == 0:
-            size = sum(array.nbytes for array in self._weights(step).values()) + 6 * len(prediction)
+            self._save(step)
+            size = files.size_of(self.folder.checkpoint(0)) if self.folder else 1
             self.due, self.due_later = checkpoint_schedule(self.spec, RECORD_BYTES // size)
         elif step.validation_accuracy > self.best_accuracy:
-            self.best_accuracy, self.best = step.validation_accuracy, (step, self._weights(step))
+            self.best_accuracy, self.best = step.validation_accuracy, step
+            self.best_weights = {name: value.clone() for name, value in step.model.state_dict().items()}
         if step.iteration in self.due:
-            self._save(step, self._weights(step))
+            self._save(step)
         if time.perf_counter() > self.next_report:
             self.report(step.iteration / (self.spec.epochs + self.spec.iterations))
             if self.folder:
@@ -80,31 +87,42 @@ class Recorder:
             self.next_report = time.perf_counter() + REPORT_SECONDS * min(step.iteration / 20, 1)
 
     def after_phase(self, last: Step) -> None:
-        self._save(last, self._weights(last))
+        self._save(last)
         self.pre_training, self.due = False, {last.iteration + done for done in self.due_later}
 
     def finish(self) -> Result:
-        self._save(*self.best)
+        self.best.model.load_state_dict(self.best_weights)
+        self._save(self.best)
         summary = self.scorer.summary(time.perf_counter() - self.start)
-        return Result(summary, self.scorer.metrics(), self._predictions(self.best[0]))
-
-    def _weights(self, step: Step) -> files.Arrays:
-        state = step.model.state_dict() if self.folder else {}
-        return {name: weight.cpu().numpy().copy() for name, weight in state.items()}
+        return Result(summary, self.scorer.metrics(), self._predictions(self.best))
 
     def _predictions(self, step: Step) -> Predictions:
         return Predictions.compact(step.prediction[self.positions], step.confidence[self.positions])
 
-    def _save(self, step: Step, weights: files.Arrays) -> None:
-        if self.folder and step.iteration not in self.saved:
-            self.folder.save_checkpoint(step.iteration, weights, self._predictions(step))
-            self.saved.add(step.iteration)
+    @torch.no_grad()
+    def _save(self, step: Step) -> None:
+        if self.folder is None or step.iteration in self.saved:
+            return
+        trace = step.model.to_keep(self._inputs_in_order(step)) if self.spec.keeps_traces else {}
+        weights = _arrays(step.model.state_dict())
+        self.folder.save_checkpoint(step.iteration, weights, self._predictions(step), _arrays(trace))
+        self.saved.add(step.iteration)
+
+    def _inputs_in_order(self, step: Step) -> Inputs:
+        if self.spec.entry.is_stock:
+            return step.inputs
+        return Inputs.of(self.graph.adjacency, self.graph.features, self.spec.device)
+
+
+def _arrays(tensors: dict[str, torch.Tensor]) -> files.Arrays:
+    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
 
 
 def checkpoint_schedule(spec: RunSpec, room: int) -> tuple[set[int], set[int]]:
     """The iterations to save in each phase, counted from its start, if there is `room` for so many in all.
     They are closer together early on, when most happens."""
-    count = max(min(CHECKPOINTS, room - 3), 2)  # the best and the phases' ends need room too
+    most = CHECKPOINTS // 2 if spec.entry.is_stock else CHECKPOINTS  # its traces make each one larger
+    count = max(min(most, room - 3), 2)  # the best and the phases' ends need room too
 
     def spaced(length: int, count: int) -> set[int]:
         return set(np.round(length * np.linspace(0, 1, count + 1)[:-1] ** 2).astype(int).tolist())

@@ -109,8 +109,11 @@ class Folder:
     def save_progress(self, metrics: Metrics) -> None:
         files.write_arrays(self.path / "progress.npz", vars(metrics), durable=False)
 
-    def save_checkpoint(self, iteration: int, weights: files.Arrays, predictions: Predictions) -> None:
-        named = {f"weight.{name}": weight for name, weight in weights.items()}
+    def save_checkpoint(
+        self, iteration: int, weights: files.Arrays, predictions: Predictions, trace: files.Arrays
+    ) -> None:
+        named = {f"weight.{name}": array for name, array in weights.items()}
+        named |= {f"trace.{name}": array for name, array in trace.items()}
         files.write_arrays(self.checkpoint(iteration), named | vars(predictions))
 
     def save_result(self, result: Result) -> None:
@@ -189,6 +192,8 @@ class Run:
 
     def has_edge_weights(self) -> bool:
         """Whether the model puts weights on edges, learned or fixed. If not, there are none to draw."""
+        if self.spec.entry.origin == "user":  # only running it can tell
+            return bool(self.checkpoints) and _holds_attention(self.folder.checkpoint(self.checkpoints[0]))
         return self.spec.weighting is not None
 
     def ignores_edge_weights(self, checkpoint: int) -> bool:
@@ -198,7 +203,6 @@ class Run:
     def is_damaged(self) -> bool:
         """Reads every file of the run."""
         paths = [
-            stored_path(self.graph_fingerprint),
             self.folder.path / "split.npz",
             *self.folder.path.glob("*.npz"),
         ]
@@ -208,6 +212,7 @@ class Run:
             stops = self.summary.best_iteration, self.summary.pre_training_end, self.summary.last_iteration
             paths += map(self.folder.checkpoint, stops)
         try:
+            Graph.load(stored_path(self.graph_fingerprint))
             for path in paths:
                 files.read_arrays(path)
         except DamagedFileError:
@@ -223,12 +228,22 @@ class Run:
         )
 
     def weights(self, checkpoint: int) -> files.Arrays:
-        stored = files.read_arrays(self.folder.checkpoint(checkpoint))
-        return {
-            name.removeprefix("weight."): array
-            for name, array in stored.items()
-            if name.startswith("weight.")
-        }
+        """The model's weights at a checkpoint, by name."""
+        return _part_of(self.folder.checkpoint(checkpoint), "weight.")
+
+    def kept_trace(self, checkpoint: int) -> files.Arrays:
+        """What the forward pass gave at a checkpoint. Empty unless `spec.keeps_traces`."""
+        return _part_of(self.folder.checkpoint(checkpoint), "trace.")
+
+
+def _part_of(path: Path, prefix: str) -> files.Arrays:
+    stored = files.read_arrays(path)
+    return {name.removeprefix(prefix): array for name, array in stored.items() if name.startswith(prefix)}
+
+
+@cached
+def _holds_attention(path: Path) -> bool:
+    return bool(_part_of(path, "trace.attention."))
 
 
 @cached

@@ -10,6 +10,7 @@ from slgat_core.baselines.catalogue import BASELINES
 from slgat_core.data.catalogue import GRAPHS
 from slgat_core.data.dataset import MAX_SEED, Dataset, DataSpec
 from slgat_core.errors import InputError
+from slgat_core.models import plugins
 from slgat_core.models.catalogue import NETWORKS
 from slgat_core.models.entry import ModelEntry, Weighting
 from slgat_core.models.settings import Settings
@@ -20,20 +21,27 @@ _as_bool = TypeAdapter(bool).validate_python  # a link gives text
 
 
 def entry_of(model: str) -> ModelEntry:
-    """The entry of a network or a baseline, by its name."""
+    """The entry of a network, a baseline or a user's model, by its name."""
+    if plugins.is_name(model):
+        return plugins.model_entry(model)
     if model not in METHODS:
         raise InputError(f"There is no model {model!r}. Choose from {', '.join(METHODS)}.")
     return METHODS[model]
 
 
+def model_name(typed: str) -> str:
+    """A model's name as a spec has it. A built-in name may be typed in capitals; a user's keeps its own."""
+    return typed if plugins.is_name(typed) else typed.lower()
+
+
 def offered_networks() -> dict[str, ModelEntry]:
-    """The networks that can be trained in this process, by name."""
-    return NETWORKS
+    """The networks that can be trained in this process, by name: the built-in ones, then the user's."""
+    return {name: entry_of(name) for name in (*NETWORKS, *plugins.loaded("model"))}
 
 
 def settings_of(model: str) -> tuple[str, ...]:
     """The fields of `Settings` that a model has. A baseline has none: it keeps its own paper's."""
-    return METHODS[model].settings if model in METHODS else ()
+    return entry_of(model).settings
 
 
 class RunSpec(Settings, DataSpec):
@@ -51,21 +59,17 @@ class RunSpec(Settings, DataSpec):
         try:
             return cls(graph=graph, **{name: value for name, value in fields.items() if value is not None})
         except ValidationError as error:
-            first = error.errors()[0]
-            message = first["msg"].removeprefix("Value error, ")
-            if first["type"] == "extra_forbidden":
-                message = "There is no such setting"
-            raise InputError(f"{first['loc'][0]}: {message}." if first["loc"] else message) from None
+            raise InputError.of(error, setting_name) from None
 
     @model_validator(mode="before")
     @classmethod
     def _with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        model = str(given.get("model", "slgat")).lower()
+        model = model_name(str(given.get("model", "slgat")))
         graph = str(given.get("graph")).lower()
         entry = entry_of(model)
         for name, field in Settings.model_fields.items():
             if name not in entry.settings and given.get(name, field.default) != field.default:
-                raise ValueError(f"{entry.title} has no setting {name}.")
+                raise ValueError(f"{entry.title} has no setting {setting_name(name)}.")
         of_graph = getattr(GRAPHS.get(graph), "settings", {})
         defaults = {
             **entry.defaults,
@@ -83,13 +87,38 @@ class RunSpec(Settings, DataSpec):
         if self.device != "cpu" and not entry.is_network:
             raise ValueError(f"{entry.title} runs on the CPU only.")
         if entry.attentions and self.attention not in entry.attentions:
-            raise ValueError(f"{entry.title}'s attention is {' or '.join(entry.attentions)}.")
+            raise ValueError(
+                f"{entry.title}'s attention is {' or '.join(entry.attentions)}, not {self.attention}."
+            )
         return self
 
     @property
     def entry(self) -> ModelEntry:
         """What the model is called, and what it can do."""
-        return entry_of(self.model)
+        entry = entry_of(self.model)
+        if entry.takes_own_score and plugins.is_name(self.attention):
+            return plugins.score_entry(entry, str(self.attention))
+        return entry
+
+    @property
+    def own_code(self) -> tuple[str, ...]:
+        """The names of the user's model or score in this spec. Empty if all of it is built in."""
+        return tuple(str(name) for name in (self.model, self.attention) if plugins.is_name(name))
+
+    @property
+    def has_code(self) -> bool:
+        """Whether this process can run the model. Without the user's code, only what was kept is drawn."""
+        return all(map(plugins.has, self.own_code))
+
+    def require_code(self) -> None:
+        """Raises a MissingCodeError, which says what to do, unless `has_code`."""
+        for name in self.own_code:
+            plugins.require(name)
+
+    @property
+    def keeps_traces(self) -> bool:
+        """Whether checkpoints also hold what the forward pass gave, so that drawing needs no model."""
+        return self.entry.is_stock or bool(self.own_code)
 
     @property
     def weighting(self) -> Weighting | None:
@@ -99,7 +128,8 @@ class RunSpec(Settings, DataSpec):
     def options_for(self, field: str) -> tuple[str | bool, ...]:
         """The values that a field may take in this spec. Empty if the field is a number."""
         if field == "attention":
-            return self.entry.attentions
+            own = plugins.loaded("score") if self.entry.takes_own_score else []
+            return tuple(dict.fromkeys([*self.entry.attentions, *own]))
         annotation = RunSpec.model_fields[field].annotation
         if annotation is bool:
             return True, False
@@ -157,6 +187,7 @@ def _plain(graph: str, model: str) -> RunSpec:
 
 
 def setting_name(field: str) -> str:
+    """What the pages call a field of the spec."""
     symbols = {
         "tau": "τ",
         "lam": "λ",
@@ -167,10 +198,17 @@ def setting_name(field: str) -> str:
     return symbols.get(field, field.replace("_", " "))
 
 
+def option_title(option: str | bool) -> str:
+    """What the pages call one of `RunSpec.options_for`."""
+    if isinstance(option, bool):
+        return "on" if option else "off"
+    return plugins.title(option) if plugins.is_name(option) else option
+
+
 def _words(name: str, value: object) -> str:
     word = setting_name(name)
     if isinstance(value, bool):
         return word if value else f"no {word}"
     if isinstance(value, str):
-        return f"{ {'none': 'no', 'gat': 'GAT-style'}.get(value, value) } {word}"
+        return f"{ {'none': 'no', 'gat': 'GAT-style'}.get(value, option_title(value)) } {word}"
     return f"{word} {value}".removesuffix(".0")

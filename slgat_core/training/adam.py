@@ -10,8 +10,11 @@ from slgat_core.models.base import Model
 class Adam:
     def __init__(self, model: Model, learning_rate: float, weight_decay: float) -> None:
         self.learning_rate = learning_rate
-        self.weights: list[Tensor] = list(model.parameters())
-        self.decays = [weight_decay * model.decays(name) for name, _ in model.named_parameters()]
+        trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+        self.weights: list[Tensor] = list(trained.values())
+        self.decays = [weight_decay * model.decays(name) for name in trained]
+        for weight in self.weights:  # the kernel walks through a weight and its gradient in memory order
+            weight.data = weight.data.contiguous()
         self.means = [torch.zeros_like(weight) for weight in self.weights]
         self.squares = [torch.zeros_like(weight) for weight in self.weights]
         self.steps = [weight.new_zeros(()) for weight in self.weights]
@@ -20,7 +23,13 @@ class Adam:
         grads = torch.autograd.grad(loss, self.weights, allow_unused=True)  # an ablation leaves some unused
         for decay in set(self.decays):
             group = [
-                (self.weights[k].data, grad.contiguous(), self.means[k], self.squares[k], self.steps[k])
+                (
+                    self.weights[k].data,
+                    grad.to_dense().contiguous(),
+                    self.means[k],
+                    self.squares[k],
+                    self.steps[k],
+                )
                 for k, grad in enumerate(grads)
                 if grad is not None and self.decays[k] == decay
             ]

@@ -5,10 +5,10 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import psutil
 import torch
 from threadpoolctl import threadpool_limits
 
+from slgat_core import memory
 from slgat_core.errors import InputError
 
 
@@ -48,7 +48,7 @@ def require(device: str, bytes_needed: int) -> None:
     """Refuse a run that cannot finish, before it starts."""
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("This run asks for CUDA, and torch finds no CUDA device here.")
-    free = torch.cuda.mem_get_info()[0] if device == "cuda" else psutil.virtual_memory().available
+    free = torch.cuda.mem_get_info()[0] if device == "cuda" else memory.available_bytes()
     if bytes_needed > free:
         raise InputError(
             f"This run needs about {bytes_needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "

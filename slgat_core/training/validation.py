@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from slgat_core.errors import LabError
-from slgat_core.models.base import Model
+from slgat_core.models.base import Inputs, Model
 from slgat_core.models.settings import Settings
 from slgat_core.training.losses import cross_entropy
 from slgat_core.training.teacher import Teacher
@@ -21,6 +21,7 @@ class Step:
 
     iteration: int
     model: Model  # the one that made these predictions; the next step changes it
+    inputs: Inputs
     prediction: np.ndarray  # [N]
     confidence: np.ndarray  # [N]
     validation_accuracy: float
@@ -52,7 +53,7 @@ def validate(
     prediction, confidence = classes.cpu().numpy(), best.exp().cpu().numpy()
     accuracy = np.count_nonzero(prediction[nodes] == labels) / len(nodes)
     trained_on = [math.nan if part is None else part.item() for part in (labelled, unlabelled)]
-    return Step(iteration, teacher.model, prediction, confidence, accuracy, loss, *trained_on)
+    return Step(iteration, teacher.model, teacher.inputs, prediction, confidence, accuracy, loss, *trained_on)
 
 
 class Patience:

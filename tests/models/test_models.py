@@ -22,7 +22,7 @@ from tests.helpers import as_matrix, random_graph, seeds
 
 def model_on(graph, name, seed=0, **settings):
     spec = RunSpec.of("karate", model=name, **settings)
-    model = build_model(name, graph.features.shape[1], graph.class_count, spec, seed)
+    model = build_model(spec.entry, graph.features.shape[1], graph.class_count, spec, seed)
     return model, Inputs.of(graph.adjacency, graph.features)
 
 
