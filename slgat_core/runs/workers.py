@@ -59,7 +59,9 @@ class Workers:
     Given the name of a `command`, they take only the jobs that it waits for."""
 
     def __init__(self, lanes: Sequence[Lane], command: str = "") -> None:
-        lanes = [cast(Lane, lane.replace("chores", "analysis")) for lane in lanes]  # until callers have moved
+        lanes = [
+            cast(Lane, lane.replace("analysis", "analysis")) for lane in lanes
+        ]  # until callers have moved
         if unknown := set(lanes) - NICENESS.keys():
             raise InputError(f"There is no lane {unknown.pop()!r}. Choose from {', '.join(NICENESS)}.")
         self._lanes, self._command = lanes, command
