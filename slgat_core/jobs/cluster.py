@@ -12,6 +12,7 @@ from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import Graph
 from slgat_core.errors import InputError, LabError
 from slgat_core.jobs.execute import explain
+from slgat_core.models import plugins
 from slgat_core.runs.record import Result
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
@@ -63,7 +64,7 @@ def _connect(address: str) -> Any:
 
 def _submit(client: Any, store: Store, specs: Mapping[str, RunSpec]) -> dict[Any, str]:
     """Data is sent as tasks, not scattered: the scheduler can then replace what a dead worker held."""
-    graphs, datasets, run_ids = {}, {}, {}
+    graphs, datasets, codes, run_ids = {}, {}, {}, {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")  # each is sent once, on purpose
         for place, (run_id, spec) in enumerate(specs.items()):
@@ -75,7 +76,12 @@ def _submit(client: Any, store: Store, specs: Mapping[str, RunSpec]) -> dict[Any
                     graphs[graph.fingerprint] = client.submit(pickle.loads, bare)
                 split = pickle.dumps((dataset.split, dataset.train_labels))
                 datasets[spec.data] = client.submit(_dataset, graphs[graph.fingerprint], split)
-            future = client.submit(_train, spec, datasets[spec.data], run_id, pure=False, priority=-place)
+            if spec.own_code not in codes:
+                spec.require_code()
+                codes[spec.own_code] = client.submit(bytes, plugins.pack(spec.own_code))
+            future = client.submit(
+                _train, spec, datasets[spec.data], run_id, codes[spec.own_code], pure=False, priority=-place
+            )
             run_ids[future] = run_id
     return run_ids
 
@@ -94,14 +100,15 @@ def _dataset(graph: Graph, split: bytes) -> Dataset:
     return Dataset(graph, *pickle.loads(split))
 
 
-def _train(spec: RunSpec, dataset: Dataset, run_id: str) -> Result | str:
-    """The result, or the cause of failure."""
+def _train(spec: RunSpec, dataset: Dataset, run_id: str, code: bytes = b"") -> Result | str:
+    """The result, or the cause of failure. `code` is the user's model or score, from `plugins.pack`."""
     from slgat_core.runs.perform import perform  # brings in torch
 
     if spec.run_id(dataset) != run_id:
         return "The worker has another version of SLGAT Lab, which would give other numbers."
     try:
         with _one_at_a_time:
+            plugins.receive(code)
             return perform(spec, dataset)
     except Exception as error:
         return explain(error)

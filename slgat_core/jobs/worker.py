@@ -1,4 +1,7 @@
-"""A worker process: `python -m slgat_core.jobs.worker ORDERS`, with the arguments of `main` as JSON."""
+"""A worker process: `python -m slgat_core.jobs.worker ORDERS`, with the arguments of `main` as JSON.
+
+Its standard input holds the users' models and scores, as `plugins.pack` gives them.
+"""
 
 import importlib
 import json
@@ -12,12 +15,14 @@ from slgat_core import files
 from slgat_core.errors import LabError
 from slgat_core.jobs.execute import execute
 from slgat_core.jobs.housekeeping import tidy_up
+from slgat_core.models import plugins
 from slgat_core.runs import background, workers
 from slgat_core.runs.queue import Job, Lane, Queue, is_alive
 from slgat_core.runs.store import Store
 
 IDLE_SECONDS = 0.04
 TIDY_SECONDS = 60
+HANG_SECONDS = 2.0  # a run that does not hang notices sooner that it was cancelled
 
 
 def main(lane: Lane, parent: str, command: str, others: list[Lane], warm: bool) -> None:
@@ -42,7 +47,11 @@ def main(lane: Lane, parent: str, command: str, others: list[Lane], warm: bool) 
     next_tidy = 0.0
     while True:
         if job := _next_job(line, lane, parent):
+            ended = threading.Event()
+            if job.payload.get("own code"):
+                threading.Thread(target=_end_if_it_hangs, args=(store, job, ended), daemon=True).start()
             execute(store, job)
+            ended.set()
         else:
             time.sleep(IDLE_SECONDS)
         if lane == "analysis" and time.monotonic() > next_tidy:
@@ -52,7 +61,9 @@ def main(lane: Lane, parent: str, command: str, others: list[Lane], warm: bool) 
 
 def _next_job(line: Queue, lane: Lane, parent: str) -> Job | None:
     try:
-        return line.take_next(lane, parent)
+        return line.take_next(
+            lane, parent, lambda job: all(map(plugins.has, job.payload.get("own code", ())))
+        )
     except LabError as error:  # a full disk, say: wait until it passes
         print(f"slgat: {error}", file=sys.stderr)
         time.sleep(2)
@@ -70,6 +81,18 @@ def _warm_up(lane: Lane) -> None:
         importlib.import_module("slgat_core.analysis.traces")
 
 
+def _end_if_it_hangs(store: Store, job: Job, ended: threading.Event) -> None:
+    """A user's code may never return, and then cannot notice that its run was cancelled. Only ending the
+    process stops it. The parent starts another worker."""
+    run = store.get_anyones(job.id)
+    while (now := store.queue.get(job.id)) and now.started == job.started:
+        if ended.wait(0.3):
+            return
+    if not ended.wait(HANG_SECONDS):
+        store.disk.remove_if_unused(job.id, *([run.graph_fingerprint] if run else []))
+        os._exit(0)
+
+
 def _end_with(parent: str) -> None:
     """A parent that is killed cannot end its workers, so each one watches for that."""
     while is_alive(parent):
@@ -78,4 +101,5 @@ def _end_with(parent: str) -> None:
 
 
 if __name__ == "__main__":
+    plugins.receive(sys.stdin.buffer.read())
     main(**json.loads(sys.argv[1]))

@@ -6,6 +6,7 @@ import logging
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ import psutil
 
 from slgat_core import files, memory
 from slgat_core.errors import InputError, LabError
+from slgat_core.models import plugins
 from slgat_core.runs.queue import Lane, process_name
 from slgat_core.runs.store import Store
 
@@ -59,9 +61,7 @@ class Workers:
     Given the name of a `command`, they take only the jobs that it waits for."""
 
     def __init__(self, lanes: Sequence[Lane], command: str = "") -> None:
-        lanes = [
-            cast(Lane, lane.replace("analysis", "analysis")) for lane in lanes
-        ]  # until callers have moved
+        lanes = [cast(Lane, lane.replace("chores", "analysis")) for lane in lanes]  # until callers have moved
         if unknown := set(lanes) - NICENESS.keys():
             raise InputError(f"There is no lane {unknown.pop()!r}. Choose from {', '.join(NICENESS)}.")
         self._lanes, self._command = lanes, command
@@ -127,9 +127,10 @@ class Workers:
             "PYTHONPATH": os.pathsep.join(search_path),
             "SLGAT_HOME": str(self._store.home),
         }
-        process = subprocess.Popen(
-            command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        )
+        with tempfile.TemporaryFile() as code:  # the user's models reach it from here, never from the store
+            code.write(plugins.pack())
+            code.seek(0)
+            process = subprocess.Popen(command, env=environment, stdin=code, stdout=subprocess.DEVNULL)
         with suppress(psutil.Error):
             worker = psutil.Process(process.pid)
             if sys.platform == "win32":
