@@ -7,7 +7,6 @@ not independent either, since they score the same nodes again, so the interval c
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -90,8 +89,6 @@ def contrast(firsts: Sequence[Scores], seconds: Sequence[Scores]) -> Estimate | 
 
 
 def _weighted_sum(terms: Terms) -> Estimate | None:
-    from scipy.special import stdtrit  # the t quantile, without the slow import of scipy.stats
-
     repeats = sorted(set.intersection(*(set(scores) for _, scores in terms)))
     if not repeats:
         return None
@@ -102,16 +99,14 @@ def _weighted_sum(terms: Terms) -> Estimate | None:
     margin = None
     # Accuracies move in whole nodes, so two can agree by chance: that is no proof of zero spread.
     if len(units) > 2 or np.ptp(units) > 1e-12:
-        quantile = (1 + CONFIDENCE) / 2
-        from_runs = stdtrit(len(units) - 1, quantile) * units.std(ddof=1) / np.sqrt(len(units))
-        from_nodes = NormalDist().inv_cdf(quantile) * np.sqrt(_shared_variance(terms, repeats))
-        margin = float(np.hypot(from_runs, from_nodes))
+        from_runs = _t_quantile(len(units)) * units.std(ddof=1) / np.sqrt(len(units))
+        margin = float(np.hypot(from_runs, _margin_from_nodes(terms, repeats)))
     std = float(runs.std(ddof=1)) if len(runs) > 1 else None
     return Estimate(round(float(units.mean()), 12), margin, std, len(runs), len(by_split))
 
 
-def _shared_variance(terms: Terms, repeats: Sequence[Repeat]) -> float:
-    """The covariance of two splits that comes from the nodes that both score, averaged over pairs of splits.
+def _margin_from_nodes(terms: Terms, repeats: Sequence[Repeat]) -> float:
+    """The error that splits share because they score the same nodes: it comes from their mean covariance.
 
     The spread between splits cannot show this part of the error, and more splits do not reduce it.
     """
@@ -130,7 +125,14 @@ def _shared_variance(terms: Terms, repeats: Sequence[Repeat]) -> float:
     splits, nodes, values = map(np.concatenate, zip(*entries, strict=True))
     influence = sparse.csr_array((values, (splits, nodes)))  # [splits, N]; entries in one place are added
     all_pairs, same_split = np.sum(influence.sum(axis=0) ** 2), np.sum(influence.data**2)
-    return max(float(all_pairs - same_split), 0) / (len(seeds) * (len(seeds) - 1))
+    covariance = max(all_pairs - same_split, 0) / (len(seeds) * (len(seeds) - 1))
+    return float(_t_quantile(max(len(nodes) // len(entries), 2)) * np.sqrt(covariance))
+
+
+def _t_quantile(sample_size: int) -> float:
+    from scipy.special import stdtrit  # without the slow import of scipy.stats
+
+    return float(stdtrit(sample_size - 1, (1 + CONFIDENCE) / 2))
 
 
 def mcnemar(wins: int, losses: int) -> int:

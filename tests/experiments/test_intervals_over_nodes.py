@@ -8,7 +8,7 @@ from slgat_core.analysis.statistics import NodeMean, NodeScores, Repeat, differe
 
 TRIALS = 1000
 # Nodes, test nodes in a split, and how much of a model's answer is fixed by the node whatever the split.
-GRAPHS = {"like Cora": (2708, 1000, 0.5), "60/20/20": (300, 60, 0.9)}
+GRAPHS = {"like Cora": (2708, 1000, 0.5), "60/20/20": (300, 60, 0.9), "tiny": (50, 10, 0.9)}
 
 
 def simulated_pair(rng, graph, splits, gap=0.0):
@@ -36,10 +36,12 @@ def shares_called_clear(graph, splits, gap=0.0, trials=TRIALS):
 
 
 @pytest.mark.parametrize("splits", [5, 10, 30])
-@pytest.mark.parametrize("graph", ["60/20/20", pytest.param("like Cora", marks=pytest.mark.soak)])
+@pytest.mark.parametrize(
+    "graph", ["60/20/20", *(pytest.param(name, marks=pytest.mark.soak) for name in ("like Cora", "tiny"))]
+)
 def test_equal_models_get_a_false_verdict_7_times_in_100_at_most(graph, splits):
     ours, over_splits_alone = shares_called_clear(graph, splits)
-    assert 0.02 < ours <= 0.07 < over_splits_alone
+    assert 0.01 < ours <= 0.07 < over_splits_alone
 
 
 def test_a_real_gap_of_three_points_is_found():
@@ -53,7 +55,7 @@ def test_splits_that_all_test_the_same_nodes_are_no_surer_than_one():
     repeats = [Repeat(split, seed) for split in range(6) for seed in range(1 + split % 3)]
     first, second = (NodeScores(dict.fromkeys(repeats, m.value), lambda _, m=m: m) for m in means)
     by_node = right[0].astype(int) - right[1]
-    assert difference(first, second).margin == pytest.approx(1.96 * by_node.std() / 20, rel=1e-3)
+    assert difference(first, second).margin == pytest.approx(stats.t.ppf(0.975, 399) * by_node.std() / 20)
 
 
 def test_mcnemars_test_is_the_exact_one():
