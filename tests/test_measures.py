@@ -6,7 +6,6 @@ from hypothesis import given
 from sklearn import metrics
 
 from slgat_core.analysis.measures import auc, macro_f1, measures
-from slgat_core.data import catalogue
 from slgat_core.runs.store import Store
 from tests.helpers import random_graph, seeds, trained
 
@@ -54,8 +53,7 @@ def test_a_runs_measures_come_from_its_best_iteration():
 
 def test_a_rare_class_that_is_missed_shows_in_all_but_accuracy():
     graph = random_graph(0, nodes=500, classes=2)
-    name = catalogue.keep(replace(graph, labels=(np.arange(500) < 10).astype(np.int64)))
-    Store().add_upload(name, "Rare")
+    name = Store().graphs.add(replace(graph, labels=(np.arange(500) < 10).astype(np.int64)))
     found = measures(trained(name, model="gcn"))
     assert found.accuracy == 0.98 and found.macro_f1 < 0.5
     assert (found.worst_class, found.recall_columns()["class 1"]) == ("class 1", "0.0% (0 of 2)")

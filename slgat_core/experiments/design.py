@@ -77,7 +77,7 @@ class Design:
             settings["split"] = "published"
             splits, seeds = count if splits is None else splits, 1 if seeds is None else seeds
         seeds = USUAL_SEEDS if seeds is None else seeds
-        return cls(graph, seeds, splits, first_seed, settings, store.uploads().get(graph, ""))
+        return cls(graph, seeds, splits, first_seed, settings, store.graphs.own().get(graph, ""))
 
     def __post_init__(self) -> None:
         if self.seeds < 1 or (self.splits is not None and self.splits < 1):

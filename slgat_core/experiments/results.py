@@ -125,7 +125,7 @@ def collect(store: Store, arms: Iterable[Arm], failures: Mapping[str, str] | Non
 
 
 def _outcome(store: Store, arm: Arm, failures: Mapping[str, str]) -> ArmResults:
-    store.check_graph(arm.base.graph)
+    store.graphs.check(arm.base.graph)
     if not catalogue.is_ready(arm.base.graph):
         return ArmResults(arm, not_asked=list(arm.repeats))
     store.dataset(arm.spec(arm.repeats[0]))  # a shared server's store may refuse to build it

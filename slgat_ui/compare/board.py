@@ -33,6 +33,7 @@ def fetch(experiment: Experiment) -> Results:
         return results
 
     to_run, queued = results.to_run(), results.waiting
+    store.keep_for_comparison([*results.runs, *(run.id for run in queued)])
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if to_run:
             count = (
@@ -47,16 +48,13 @@ def fetch(experiment: Experiment) -> Results:
         done = f"{results.finished:,} of {total:,} runs finished"
         if queued:
             st.progress(results.finished / total, done)
-            if own := [
-                run for run in queued if store.queue.get(run.id) is None
-            ]:  # the job list has the others
-                widgets.button("Stop", _stop, own, key="stop runs")
+            widgets.button("Stop", _stop, queued, key="stop runs")
         else:
             st.caption(f"{done}.")
     for failure in results.failures():
         st.error(plain(failure))
     if queued:
-        waiting.rerun_when(lambda: not all(store.status(run).busy for run in queued), every=1.0)
+        waiting.rerun_when(lambda: store.queue.wait([run.id for run in queued], seconds=0), every=1.0)
     return results
 
 
@@ -107,5 +105,8 @@ def open_page(label: str, page: str, runs: Sequence[Run], chosen: Choices, node:
 
 
 def _stop(runs: Sequence[Run]) -> None:
+    """A run that is being trained for the other pages goes on: the job list has its own Cancel button."""
+    store = visitor.store()
     for run in runs:
-        visitor.store().cancel(run.id)
+        if (job := store.queue.get(run.id)) and not job.payload["record"]:
+            store.cancel(run.id)

@@ -17,7 +17,7 @@ def train(store):
         runs = []
         for spec in specs:
             run, dataset = store.submit(spec, record=False, queue=False), store.dataset(spec)
-            store.prepare(run, dataset)
+            store.disk.keep_data(run, dataset)
             store.finish(run, perform(spec, dataset), recorded=False)
             runs.append(store.get(run.id))
         return runs

@@ -15,7 +15,7 @@ from slgat_core.figures.compare import experiment_figure
 from slgat_core.runs.perform import perform
 from slgat_ui import visitor
 from tests.controls import control
-from tests.driver import open_page, settled
+from tests.driver import open_page, press, settled
 
 LESSON = "self-training-lesson"
 DESIGN = Design(LESSON, seeds=3)
@@ -29,7 +29,7 @@ def fill(store):
         for spec in plan(experiment.arms):
             run, dataset = store.submit(spec, record=False, queue=False), store.dataset(spec)
             short = spec.model_copy(update={"epochs": 3, "iterations": min(spec.iterations, 2)})
-            store.prepare(run, dataset)
+            store.disk.keep_data(run, dataset)
             store.finish(run, perform(short, dataset), recorded=False)
         return collect(store, experiment.arms)
 
@@ -171,6 +171,35 @@ def test_a_deleted_run_is_named_beside_the_verdict(store, fill):
     assert not opened().warning
     store.delete(results[comparison.arms[0]].runs[0, 1].id)
     assert "Deleted or never trained: SLGAT (seed 1)" in words(opened())
+
+
+def test_a_comparison_stays_for_one_visitor_when_another_deletes_it(store, fill, monkeypatch):
+    results = fill(Comparison(DESIGN, ["gcn"]))
+    monkeypatch.setenv("SLGAT_PASSPHRASE", "open sesame")
+    page = opened(models="gcn")
+    store.delete(*results.runs)
+    assert dots(chart(settled(page))).keys() == results.runs.keys()
+
+
+def test_stop_works_for_a_visitor_who_did_not_start_the_runs(store, monkeypatch):
+    runs = [store.submit(spec, record=False) for spec in plan(Comparison(DESIGN, ["lp"]).arms)]
+    monkeypatch.setenv("SLGAT_PASSPHRASE", "open sesame")
+    page = press(opened(models="lp"), "Stop")
+    assert page.button("train missing").label == "Train the 3 missing runs"
+    assert all(store.status(run).busy for run in runs)  # the one who started them still waits
+
+    page = press(page, "Train the 3")
+    store.delete(*(run.id for run in runs))
+    assert all(store.status(run).busy for run in runs)
+    press(page, "Stop")
+    assert not any(store.status(run).busy for run in runs)
+
+
+def test_stop_leaves_a_run_that_is_being_trained_for_the_other_pages(store):
+    single, *others = plan(Comparison(DESIGN, ["gcn"]).arms)
+    runs = [store.submit(single), *(store.submit(spec, record=False) for spec in others)]
+    press(opened(models="gcn"), "Stop")
+    assert [store.status(run).busy for run in runs] == [True, False, False]
 
 
 def test_a_damaged_run_is_named(fill):

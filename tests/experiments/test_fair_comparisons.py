@@ -40,9 +40,7 @@ def published(store):
     """The name of a user's graph that came with three splits."""
     graph = catalogue.load_graph("karate")
     own = tuple(splits.random_split(graph, seed, None) for seed in (11, 12, 13))
-    name = catalogue.keep(replace(graph, split=own[0], published_splits=own))
-    store.add_upload(name, "Club")
-    return name
+    return store.graphs.add(replace(graph, title="Club", split=own[0], published_splits=own))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +82,7 @@ def test_a_deleted_run_is_named_in_the_table_that_it_leaves(store, report):
 
 
 def test_a_graphs_new_name_reaches_the_tables(store, published):
-    store.rename_upload(published, "Dojo")
+    store.graphs.rename(published, "Dojo")
     comparison = Comparison(Design.of(store, published))
     assert {table.title.split(":")[0] for table in comparison.tables(collect(store, comparison.arms))} == {
         "Dojo"
