@@ -1,6 +1,7 @@
 """Loads a user's model or score. Only the command line and a call from Python come here: no page may."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -42,6 +43,22 @@ def named(fields: dict[str, Any]) -> dict[str, Any]:
     return {
         field: name_of(value, kinds[field]) if field in kinds else value for field, value in fields.items()
     }
+
+
+def variant(given: Any) -> str:
+    """One of the models of a comparison, as text in which a user's code is replaced by its name.
+
+    `given` is a class, a pair such as `("slgat", {"attention": score})`, or text such as "gcn:hidden=64",
+    "FILE.py:Net:epochs=50" or "slgat:attention=FILE.py:score".
+    """
+    if isinstance(given, str):
+        given = re.sub(
+            r"(?<=:attention=).+?\.py(:\w+|$)", lambda file: name_of(file[0], "score"), given.strip()
+        )
+        return re.sub(r"^.+?\.py(:\w+|$)", lambda file: name_of(file[0], "model"), given)
+    model, settings = given if isinstance(given, tuple) else (given, {})
+    fields = named({"model": model, **settings})
+    return ":".join([fields.pop("model"), *(f"{name}={value}" for name, value in fields.items())])
 
 
 def load_plugins(file: str | PathLike) -> list[str]:

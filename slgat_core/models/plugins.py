@@ -43,11 +43,11 @@ def add(code: Callable[..., Any], kind: Kind, editable: bool = True) -> str:
 
     try:
         snapshot = Snapshot(code)
-        name = f"{_own_name(code)}-{snapshot.digest[:12]}"
+        name = f"{_name_in_code(code)}-{snapshot.digest[:12]}"
         _plugins[name] = _Plugin(kind, snapshot.copy(), code, editable)
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(
-            f"{_own_name(code)} uses a value that cannot be copied, so a change to it could not be noticed: "
+            f"{_name_in_code(code)} uses a value that cannot be copied, so a change to it could not be noticed: "
             f"{error}. Make that value inside the model."
         ) from error
     return name
@@ -99,9 +99,14 @@ def receive(packed: bytes) -> None:
         _plugins.setdefault(name, _Plugin(kind, copy))
 
 
+def own_name(name: str) -> str:
+    """What the user called the class or function: "Net"."""
+    return name.rpartition("-")[0]
+
+
 def title(name: str) -> str:
     """The name for people: "Net (3fa2)". The brackets tell two versions of one class apart."""
-    return f"{name[:-13]} ({name[-12:-8]})"
+    return f"{own_name(name)} ({name[-12:-8]})"
 
 
 def model_entry(name: str) -> ModelEntry:
@@ -135,7 +140,7 @@ def score_entry(slgat: ModelEntry, name: str) -> ModelEntry:
     return replace(slgat, source=source, weightings={**slgat.weightings, name: weighting}, what_ifs=what_ifs)
 
 
-def _own_name(code: Callable[..., Any]) -> str:
+def _name_in_code(code: Callable[..., Any]) -> str:
     named = code.func if isinstance(code, partial) else code
     name = getattr(named, "__name__", type(named).__name__).strip("<>")
     return re.sub(r"\W", "_", name, flags=re.ASCII)[:40]
