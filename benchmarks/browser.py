@@ -11,11 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlparse
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 PROJECTOR: Any = {"width": 1366, "height": 768}
+PHONE: Any = {"width": 390, "height": 844}
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port")
 CHART = '[data-testid="stPlotlyChart"] .js-plotly-plot'
 
@@ -68,10 +70,12 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-gpu"])
 
 
-def new_page(browser: Browser) -> Page:
-    """A new visitor, with a projector's screen."""
-    page = browser.new_context(viewport=PROJECTOR).new_page()
+def new_page(browser: Browser, screen: Any = PROJECTOR, slowdown: int = 1) -> Page:
+    """A new visitor with a `screen` of that size, whose computer is `slowdown` times slower than this one."""
+    page = browser.new_context(viewport=screen).new_page()
     page.set_default_timeout(90_000)
+    if slowdown > 1:
+        page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
     return page
 
 
@@ -83,6 +87,31 @@ def settle(page: Page) -> None:
             && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
                 .every(c => c.querySelector('.main-svg'))"""
     )
+
+
+def wait_for_work(page: Page) -> None:
+    """Wait until the page has settled, waits for no worker, and has not changed for a moment."""
+    read = """() => [...document.querySelectorAll('[data-testid="stMain"] *')].length"""
+    before = None
+    while True:
+        page.get_by_text("hourglass_top").first.wait_for(state="detached")
+        settle(page)
+        if (now := page.evaluate(read)) == before:
+            return
+        before = now
+        page.wait_for_timeout(300)
+
+
+def page_paths(page: Page) -> list[str]:
+    """The paths of the app's pages, from the navigation bar of a wide screen."""
+    links = page.locator('header a[data-testid="stTopNavLink"]')
+    links.first.wait_for()
+    return list(dict.fromkeys(links.evaluate_all("links => links.map(link => new URL(link.href).pathname)")))
+
+
+def query(page: Page) -> dict[str, str]:
+    """What the page's address says after the question mark."""
+    return dict(parse_qsl(urlparse(page.evaluate("location.href")).query, keep_blank_values=True))
 
 
 def go_to(page: Page, title: str) -> None:

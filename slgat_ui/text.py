@@ -16,7 +16,15 @@ STYLE = """<style>
 .st-key-width { display: none; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stSidebar"] div:has(> .st-key-jobs) { order: 1; }
-.finding { background: #EDF2FC; border-left: 4px solid #2B4C9B; border-radius: 0.3rem;
+[data-testid="stSidebar"] input[role="combobox"] { text-overflow: ellipsis; }
+@media (max-width: 767px) {
+  [data-testid="stMainBlockContainer"] { padding-inline: 0.75rem; }
+  /* Here the pages are listed in the sidebar, which is folded away behind a bare arrow. */
+  [data-testid="stExpandSidebarButton"] { width: auto; padding: 0.2rem 0.6rem; color: #2B4C9B; }
+  [data-testid="stExpandSidebarButton"]::after { content: "Pages and controls"; font-weight: 600; }
+}
+.finding { overflow-wrap: anywhere;
+           background: #EDF2FC; border-left: 4px solid #2B4C9B; border-radius: 0.3rem;
            padding: 0.45rem 0.8rem; margin-bottom: 1rem; }
 </style>"""
 
