@@ -1,29 +1,34 @@
-"""Controls that change the place's spec: the graph, its split, the model and its settings."""
+"""Controls that change the spec in the URL: the graph, its split, the model and its settings."""
 
 from collections.abc import Iterable
-from typing import Any, get_args
+from math import isclose
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from slgat_core.data.graph import Graph
-from slgat_core.models.catalogue import NETWORKS
-from slgat_core.runs.spec import RunSpec, setting_name, settings_of
-from slgat_ui import sidebar, url_state, waiting
+from slgat_core.runs.spec import RunSpec, offered_networks, option_title, setting_name
+from slgat_ui import url_state, visitor, waiting
+from slgat_ui.text import plain
 from slgat_ui.widgets import control
 
 
 def graph(spec: RunSpec) -> None:
+    """A list of the graphs, with that of `spec` chosen."""
+
     def choose(name: str) -> None:
         url_state.change_spec(graph=name)
         waiting.prepare_graph(name)
 
-    titles = sidebar.graph_titles()
+    titles = visitor.store().graphs.titles()
     control(st.selectbox, "Graph", spec.graph, choose, options=list(titles), format_func=titles.__getitem__)
 
 
 def split(spec: RunSpec, shown: Graph) -> None:
-    kinds = ["standard", "random"] if shown.split else ["random"]
+    """A list of the kinds of split that the graph `shown` has, with that of `spec` chosen."""
+    has = {"standard": shown.split, "random": True, "published": shown.published_splits}
+    kinds = [kind for kind in has if has[kind]]
     control(
         st.selectbox,
         "Split",
@@ -43,13 +48,13 @@ def slider(
     lowest: float = 0.0,
     step: float = 0.05,
 ) -> None:
-    """At its default, a setting leaves the spec, and so the link."""
+    """A slider in `cell` for the field `name` of `spec`. At its `default`, it is left out of the link."""
     value = type(step)(default if getattr(spec, name) is None else getattr(spec, name))
     control(
         cell.slider,
         setting_name(name).capitalize(),
         value,
-        lambda moved: url_state.change_spec(**{name: None if moved == default else moved}),
+        lambda moved: url_state.change_spec(**{name: None if isclose(moved, default) else round(moved, 10)}),
         min_value=min(lowest, value),
         max_value=max(highest, value),
         step=step,
@@ -58,20 +63,23 @@ def slider(
 
 
 def model(spec: RunSpec) -> None:
+    """A list of the networks, with that of `spec` chosen, and its settings."""
+    networks = offered_networks()
     control(
         st.selectbox,
         "Model",
-        spec.model if spec.model in NETWORKS else None,
+        spec.model if spec.model in networks else None,
         lambda name: url_state.change_spec(model=name),
-        options=list(NETWORKS),
-        format_func=lambda name: NETWORKS[name].title,
+        options=list(networks),
+        format_func=lambda name: networks[name].title,
     )
-    if spec.model in NETWORKS:
-        st.caption(NETWORKS[spec.model].about)
-    settings(spec, settings_of(spec.model))
+    if spec.model in networks:
+        st.caption(plain(spec.entry.about))
+    settings(spec, spec.entry.settings)
 
 
 def settings(spec: RunSpec, names: Iterable[str], columns: int = 4) -> None:
+    """A control for each of the fields of `spec` that are named, in so many `columns`."""
     cells = st.columns(columns)
     for k, name in enumerate(names):
         with cells[k % columns]:
@@ -79,19 +87,12 @@ def settings(spec: RunSpec, names: Iterable[str], columns: int = 4) -> None:
 
 
 def setting(spec: RunSpec, name: str) -> None:
-    """A control for any field of the spec, chosen by its type."""
+    """A control for the field `name` of `spec`, chosen by its type."""
     field = RunSpec.model_fields[name]
-    choices = (
-        [True, False]
-        if field.annotation is bool
-        else [item for item in get_args(field.annotation) if isinstance(item, str)]
-    )
+    choices = spec.options_for(name)
     options: dict[str, Any] = {"help": field.description, "key": f"setting {name}"}
     if choices:
-        options |= {
-            "options": choices,
-            "format_func": lambda choice: {True: "on", False: "off"}.get(choice, choice),
-        }
+        options |= {"options": choices, "format_func": option_title}
     elif field.annotation is float:
         options |= {"format": "%g", "step": (field.default or 1) / 10}
     else:

@@ -12,7 +12,7 @@ from slgat_core.errors import DamagedFileError, LabError
 from slgat_core.experiments.lessons import FIRST_LESSON
 from slgat_core.files import DiskFullError
 from slgat_core.runs.store import Store
-from slgat_core.runs.workers import Workers, cores
+from slgat_core.runs.workers import Workers, affordable, cores
 from slgat_ui import actions, address, url_state, visitor, waiting, warm_up, widgets
 from slgat_ui.text import STYLE, plain
 
@@ -21,7 +21,7 @@ MOST_TRAINERS = 4
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    lanes: list[Any] = ["train"] * min(cores(), MOST_TRAINERS) + ["chores", "umap"]
+    lanes: list[Any] = ["train"] * affordable(min(cores(), MOST_TRAINERS)) + ["analysis", "umap"]
     if chosen := os.environ.get("SLGAT_LANES"):
         lanes = chosen.split(",")
     if visitor.is_shared():

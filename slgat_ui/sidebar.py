@@ -1,20 +1,18 @@
 """The sidebar that the teaching pages share: which run, which iteration, which node."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import streamlit as st
 
-from slgat_core.analysis import finder
-from slgat_core.analysis.nodes import node_with_id, search
-from slgat_core.data import catalogue
 from slgat_core.data.graph import Graph
 from slgat_core.experiments.lessons import usual_models
-from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.record import Run
-from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.spec import RunSpec, offered_networks
+from slgat_core.runs.titles import run_titles
+from slgat_core.views import focus
 from slgat_ui import url_state, visitor, waiting
 from slgat_ui.text import listed, plain
 from slgat_ui.widgets import button, control
@@ -27,7 +25,7 @@ class Selection:
     """What a teaching page shows."""
 
     run: Run  # it has at least one checkpoint
-    at: str | None
+    at: str | None  # an iteration or a moment; None is each run's best
     node: int
 
     @property
@@ -41,143 +39,158 @@ class Selection:
     @cached_property
     def beside(self) -> list[Run]:
         """This run, and the others on its data and seed that have something to show."""
-        runs = [run for run in visitor.store().beside(self.run.spec) if run.checkpoints]
-        return runs if self.run in runs else [*runs, self.run]
+        return _beside(self.run)
 
     def go_to(self, nodes: list[Any]) -> None:
-        """For a chart's `on_pick`."""
-        url_state.move(node=self.graph.node_id(int(nodes[0])), find=None)
+        """Shows the first of `nodes`, at the same iteration. For a chart's `on_pick`."""
+        _show_node(self.graph.node_id(int(nodes[0])), self.at)
 
 
 def open_selection() -> Selection:
     """Draws the sidebar. If there is no run to show yet, says why, and the page ends here."""
-    here, run = url_state.current(), pick_run()
-    if run is None or not run.checkpoints or not (run.recorded or visitor.store().is_training(run)):
-        _offer_to_train(here.spec, run)
+    state, run = url_state.current(), pick_run(offer_again=False)
+    if run is None or not run.checkpoints or not (run.recorded or visitor.store().status(run).busy):
+        _offer_to_train(state.spec, run)
         st.stop()
-    selection = Selection(run, here.at, 0)
     st.session_state[waiting.HELD] = False
     with st.sidebar:
         credit([run])
+        scrubber, node_field = st.container(), st.container()
+        _pick_kind(state)  # drawn first, so that it can be emptied while the page waits for what it finds
+    found = focus.focus(run, _beside(run) if state.find else [], state.node, state.at, state.find)
+    selection = Selection(run, found.at, found.node)
+    st.session_state["in focus"] = run.spec.graph, selection.graph.node_id(found.node), found.at
+    with scrubber:
         _scrubber(selection)
-        return replace(selection, node=_pick_node(selection, here))
+    with node_field:
+        _pick_node(selection, found.warning)
+    with st.sidebar:
+        _explain_example(selection, found)
+    return selection
 
 
-def pick_run() -> Run | None:
-    """The sidebar's list of runs. Gives the chosen one, if it has been asked for."""
-    store, here = visitor.store(), url_state.current()
-    run = store.get(here.run) if here.run else store.find(here.spec)
+def pick_run(offer_again: bool = True) -> Run | None:
+    """Draws the sidebar's list of runs, and returns the chosen one if it has been asked for.
+    With `offer_again`, the sidebar says so if it was cancelled."""
+    store, state = visitor.store(), url_state.current()
+    run = store.get(state.run) if state.run else store.find(state.spec)
     if run:
         store.adopt(run.id)
-    runs = {mine.id: mine for mine in store.runs(sweeps=False)}
-    titles = distinct({run_id: describe(mine) for run_id, mine in runs.items()})
+    titles = run_titles(store.runs(sweeps=False))
 
-    def choose(run_id: str) -> None:
-        url_state.open_run(runs[run_id], _node_shown(runs[run_id]))
+    def choose(run_id: str | None) -> None:
+        if chosen := store.get(run_id or ""):  # it may have been cancelled since the list was drawn
+            url_state.open_run(chosen, _in_focus(chosen.spec)[0])
 
     with st.sidebar:
         control(
             st.selectbox,
             "Run",
-            run.id if run and run.id in runs else None,
-            lambda run_id: choose(run_id) if run_id else None,
-            options=list(runs),
+            run.id if run and run.id in titles else None,
+            choose,
+            options=list(titles),
             format_func=titles.__getitem__,
             placeholder="Not trained yet",
         )
+        if offer_again and run is None and store.was_cancelled(state.spec):
+            _say_cancelled(state.spec)
     return run
 
 
-def describe(run: Run) -> str:
-    spec = run.spec
-    return run.name or " · ".join([spec.title, graph_title(spec.graph), *spec.data_words])
-
-
 def graph_titles() -> dict[str, str]:
-    """Every graph that this visitor can choose."""
-    return distinct({name: graph_title(name) for name in [*catalogue.GRAPHS, *visitor.store().uploads()]})
+    return visitor.store().graphs.titles()
 
 
 def graph_title(name: str) -> str:
-    return (
-        catalogue.GRAPHS[name].title if name in catalogue.GRAPHS else visitor.store().uploads().get(name, "")
-    )
+    return graph_titles().get(name, "")
 
 
 def side_by_side(selection: Selection, most: int = 4) -> list[Run]:
-    """A choice among the runs beside this one, with an offer to train the usual ones that are missing."""
-    runs = {run.id: run for run in selection.beside}
-    usual = [run.id for run in finder.one_of_each_model(selection.run, selection.beside).values()][:most]
-    titles = distinct({run_id: run.title for run_id, run in runs.items()})
-    asked = {run.spec.model for run in visitor.store().beside(selection.run.spec)}
+    """Offers a choice of at `most` runs beside the selected one, and returns those chosen.
+    Also offers to train the usual models that are missing."""
+    spec = selection.run.spec
+    titles = {focus.panel_name(run): run.title for run in selection.beside}
+    chosen = focus.panels(selection.run, selection.beside, url_state.current().panels, most)
+    asked = {run.spec.model for run in visitor.store().beside(spec)}
     with st.popover("Models"):
-        chosen = st.multiselect(
+        control(
+            st.multiselect,
             "Side by side",
-            list(runs),
-            [run_id for run_id in runs if run_id in usual],
+            [focus.panel_name(run) for run in chosen],
+            lambda names: url_state.move(panels=",".join(names)),
+            options=list(titles),
             format_func=titles.__getitem__,
             max_selections=most,
-            key=f"side by side {selection.run.id} {list(runs)}",
         )
         st.caption("Runs on the same data and seed. Train ablations on the Train page.")
-        if "slgat-plus" not in asked:
-            ours = [selection.run.spec.changed(model="slgat-plus")]
-            button("Add SLGAT+, this project’s own model", visitor.submit, ours)
-    if missing := [
-        spec
-        for spec in usual_models(selection.run.spec)
-        if spec.model in NETWORKS and spec.model not in asked
-    ]:
-        button(f"Train {listed([spec.title for spec in missing])} too", visitor.submit, missing)
-    return [run for run in selection.beside if run.id in chosen] or [selection.run]
+        for model, entry in offered_networks().items():
+            if entry.origin == "project" and model not in asked:
+                label = f"Add {entry.title}, this project’s own model"
+                button(label, visitor.submit, [spec.changed(model=model)])
+    if missing := [other for other in _usual_networks(spec) if other.model not in asked]:
+        button(f"Train {listed([other.title for other in missing])} too", visitor.submit, missing)
+    return chosen or [selection.run]
 
 
 def credit(runs: Sequence[Run]) -> None:
-    if any(run.spec.model == "slgat-plus" for run in runs):
-        st.caption("SLGAT+ is this project’s own model. It is not in the paper.")
+    """Says which of `runs` are this project's models, and not the paper's."""
+    for title in dict.fromkeys(run.spec.entry.title for run in runs if run.spec.entry.origin == "project"):
+        st.caption(f"{title} is this project’s own model. It is not in the paper.")
 
 
-def distinct(titles: dict[str, str]) -> dict[str, str]:
-    """A list tells its options apart by their text."""
-    texts = list(titles.values())
-    return {
-        key: title if texts.count(title) == 1 else f"{title} ({key[:4]})" for key, title in titles.items()
-    }
+def _beside(run: Run) -> list[Run]:
+    runs = [other for other in visitor.store().beside(run.spec) if other.checkpoints]
+    return runs if run in runs else [*runs, run]
 
 
-def _node_shown(run: Run) -> str | None:
-    return st.session_state.get("node shown", {}).get(run.spec.graph)
+def _usual_networks(spec: RunSpec) -> list[RunSpec]:
+    return [other for other in usual_models(spec) if other.entry.is_network]
+
+
+def _in_focus(spec: RunSpec) -> tuple[str | None, str | None]:
+    """The node and the iteration that were last shown on the graph of `spec`. The URL may not name them."""
+    graph, node, at = st.session_state.get("in focus", (None, None, None))
+    return (node, at) if graph == spec.graph else (None, None)
+
+
+def _show_node(node_id: str | None, at: str | None) -> None:
+    url_state.move(node=node_id, at=url_state.current().at or at, find=None)
+
+
+def _describe(spec: RunSpec) -> str:
+    graph_title = visitor.store().graphs.titles().get(spec.graph, "a deleted graph")
+    return f"{spec.title} on {' · '.join([graph_title, *spec.data_words])}"
+
+
+def _say_cancelled(spec: RunSpec) -> None:
+    st.info(plain(f"You cancelled {_describe(spec)}, so what it had learned was discarded."))
+    button("Train it again", visitor.submit, [spec], type="primary")
 
 
 def _offer_to_train(spec: RunSpec, run: Run | None) -> None:
-    store = visitor.store()
-    job = store.job_of(run) if run else None
-    what = f"{spec.title} on {' · '.join([graph_title(spec.graph), *spec.data_words])}"
-    if spec.model not in NETWORKS:
+    store, what = visitor.store(), _describe(spec)
+    status = store.status(run)
+    if not spec.entry.is_network:
         st.info(plain(f"{spec.title} has no attention and no pseudo-labels to show."))
         button("Look at SLGAT on the same data", lambda: url_state.change_spec(model="slgat"), type="primary")
-    elif run and job and job.state == "failed":
-        st.error(plain(f"{what} failed. {job.error}"))
+    elif not spec.has_code and not status.busy:
+        st.info(plain(f"{what} cannot be trained here without its code. See slgat app --plugins."))
+    elif status.failed:
+        st.error(plain(f"{what} failed. {status.error}"))
         button("Train it again", visitor.submit, [spec], type="primary")
-    elif run and job and job.payload["record"]:
+    elif run and run in store.runs(sweeps=False) and status.busy:
         st.info(plain(f"{what} is about to start."), icon=":material/hourglass_top:")
         waiting.rerun_when(lambda: (again := store.get(run.id)) is None or again.checkpoints)
+    elif run is None and store.was_cancelled(spec):
+        _say_cancelled(spec)
     elif waiting.graph_is_ready(spec.graph):
         if run and run.summary:
-            st.info(
-                plain(
-                    f"{what} was part of a comparison, which keeps no checkpoints. "
-                    "Training it again gives the same numbers."
-                )
-            )
+            why = "was part of a comparison, which keeps no checkpoints. "
+            why += "Training it again gives the same numbers."
         else:
-            st.info(plain(f"{what} has not been trained on this machine."))
-        button(
-            "Train it",
-            visitor.submit,
-            [other for other in usual_models(spec) if other.model in NETWORKS],
-            type="primary",
-        )
+            why = "has not been trained on this machine."
+        st.info(plain(f"{what} {why}"))
+        button("Train it", visitor.submit, _usual_networks(spec), type="primary")
         st.caption("The models that it is shown beside are trained with it.")
 
 
@@ -185,24 +198,24 @@ def _scrubber(selection: Selection) -> None:
     run, stops, checkpoint = selection.run, selection.run.checkpoints, selection.checkpoint
     if len(stops) < 2:
         return
+    playing = st.session_state["playing"] = st.session_state.get("playing", False) and checkpoint < stops[-1]
     control(
         st.select_slider,
         "Iteration",
         checkpoint,
         lambda iteration: url_state.move(at=str(iteration)),
         options=stops,
-        key=f"iteration {run.id}",
+        disabled=playing,  # the next step would take it out of the person's hand
     )
-    playing = st.session_state["playing"] = st.session_state.get("playing", False) and checkpoint < stops[-1]
 
     def play_or_pause() -> None:
         st.session_state["playing"] = not playing
-        if not playing and (selection.at is None or checkpoint == stops[-1]):
+        if not playing and (url_state.current().at is None or checkpoint == stops[-1]):
             url_state.move(at="0")
 
     def back_to_best() -> None:
         st.session_state["playing"] = False
-        url_state.move(at=None)
+        url_state.move(at="best" if url_state.current().find else None)  # else the finder chooses
 
     def advance() -> bool:
         if st.session_state[waiting.HELD]:  # this iteration has not been shown yet
@@ -213,55 +226,50 @@ def _scrubber(selection: Selection) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         icon = ":material/pause:" if playing else ":material/play_arrow:"
         button("Pause" if playing else "Play", play_or_pause, icon=icon, key="play")
-        if selection.at is not None:
+        if selection.at not in (None, "best"):
             button("Best", back_to_best, help="Show each run at its best validation iteration.", key="best")
     st.caption(f"Iteration {checkpoint}: {run.moment(checkpoint)}.")
     if playing:
         waiting.rerun_when(advance, PLAY_SECONDS)
 
 
-def _pick_node(selection: Selection, here: url_state.UrlState) -> int:
-    graph, above = selection.graph, st.container()
+def _pick_node(selection: Selection, warning: str) -> None:
+    if warning:
+        st.warning(plain(warning))
+    control(
+        st.text_input,
+        "Node (id or name)",
+        selection.graph.node_id(selection.node),
+        lambda words: _show_node(focus.node_id_for(selection.graph, words), selection.at),
+        key="node search",
+    )
 
-    def look_for(category: str | None) -> None:
-        url_state.move(find=category, node=None if category else _node_shown(selection.run))
 
-    control(  # drawn first, so that it can be emptied while the page waits for what it finds
+def _pick_kind(state: url_state.UrlState) -> None:
+    def look_for(kind: str | None) -> None:
+        if kind:
+            st.session_state["playing"] = False
+            url_state.move(find=kind, node=None, at=None)
+        else:
+            _show_node(*_in_focus(state.spec))
+
+    control(
         st.selectbox,
         "Find an instructive node",
-        here.find,
+        state.find,
         look_for,
-        options=list(finder.CATEGORIES),
-        format_func=lambda category: finder.CATEGORIES[category].title,
+        options=list(focus.NODE_KINDS),
+        format_func=focus.NODE_KINDS.__getitem__,
         index=None,
         placeholder="Choose a kind",
     )
-    compute = partial(waiting.computed, graph)
-    found = finder.find(here.find, selection.run, selection.beside, compute) if here.find else None
-    node = node_with_id(graph, here.node) if here.node is not None else None
-    if node is None:
-        node = found.nodes[0] if found and found.nodes else finder.first_node(selection.run.dataset)
-        if here.node is not None:
-            above.warning(plain(f"This graph has no node {here.node}."))
-    st.session_state["node shown"] = {selection.run.spec.graph: graph.node_id(node)}
 
-    with above:
-        control(
-            st.text_input,
-            "Node (id or name)",
-            graph.node_id(node),
-            lambda words: selection.go_to([search(graph, words)]),
-            key="node search",
-        )
-    if found and not found.nodes:
-        st.caption(plain(found.why_none))
-    elif found and node in found.nodes:
-        rank = found.nodes.index(node)
-        st.caption(plain(found.reason(node)))
-        following = graph.node_id(found.nodes[(rank + 1) % len(found.nodes)])
-        button(
-            f"Next ({rank + 1} of {len(found.nodes)})",
-            lambda: url_state.move(node=following),
-            key="next node",
-        )
-    return node
+
+def _explain_example(selection: Selection, found: focus.Focus) -> None:
+    if found.note:
+        st.caption(plain(found.note))
+    if found.examples:
+        rank = found.examples.index(found.node)
+        following = selection.graph.node_id(found.examples[(rank + 1) % len(found.examples)])
+        label = f"Next ({rank + 1} of {len(found.examples)})"
+        button(label, lambda: url_state.move(node=following), key="next node")

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from slgat_core.analysis.finder import CATEGORIES
 from slgat_core.errors import InputError, LabError
 from slgat_core.experiments.lessons import FIRST_LESSON
 from slgat_core.runs.record import MOMENTS, Run
 from slgat_core.runs.spec import RunSpec
+from slgat_core.views.focus import NODE_KINDS, panel_name
 from slgat_ui import address, visitor
 from slgat_ui.text import plain
 
@@ -78,8 +78,8 @@ def read(query: Mapping[str, str]) -> UrlState:
     at, find = query.get("at"), query.get("find")
     if at is not None and at not in MOMENTS and not (at.isascii() and at.isdigit() and len(at) < 9):
         raise InputError(f"The iteration must be a number or one of {', '.join(MOMENTS)}.")
-    if find is not None and find not in CATEGORIES:
-        raise InputError(f"The finder knows {', '.join(CATEGORIES)}.")
+    if find is not None and find not in NODE_KINDS:
+        raise InputError(f"The finder knows {', '.join(NODE_KINDS)}.")
     if run := visitor.store().get(query.get("run", "")):
         visitor.check_spec(run.spec)
         return UrlState(run.spec, run.id, **view)
@@ -87,7 +87,7 @@ def read(query: Mapping[str, str]) -> UrlState:
         raise InputError("Its run is not here: it was deleted, or trained elsewhere.")
     spec = RunSpec.of(fields.pop("graph", FIRST_LESSON[0].graph), **fields)
     visitor.check_spec(spec)
-    visitor.store().check_graph(spec.graph)
+    visitor.store().graphs.check(spec.graph)
     return UrlState(spec, None, **view)
 
 
@@ -117,6 +117,7 @@ def open_run(run: Run, node: str | None = None) -> None:
             run=_id_if_needed(run),
             node=node or before.node,
             at=None if run.summary is None else before.at,
+            panels=before.panels if panel_name(run) in (before.panels or "").split(",") else None,
         )
     else:
         st.session_state[_STATE] = UrlState(run.spec, _id_if_needed(run), node=node)
@@ -149,4 +150,4 @@ def _warn(text: str) -> None:
 
 
 def _written(value: object) -> str:
-    return str(value).lower().removesuffix(".0")
+    return value if isinstance(value, str) else str(value).lower().removesuffix(".0")

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks import browser as driving
 
-NO_UMAP = {"SLGAT_LANES": "train,train,chores"}  # its warm-up takes a core for over a minute
+NO_UMAP = {"SLGAT_LANES": "train,train,analysis"}  # its warm-up takes a core for over a minute
 
 
 @pytest.fixture(scope="session")

@@ -27,9 +27,6 @@ FINE = [
 
 def test_it_finds_each_kind_of_fault_and_passes_good_pages(page):
     page.wait_for_timeout = lambda _: None  # nothing moves here
-    for html, expected in {
-        **{html: [fault] for html, fault in FAULTY.items()},
-        **dict.fromkeys(FINE, []),
-    }.items():
+    for html in [*FAULTY, *FINE]:
         page.set_content(html)
-        assert layout.faults(page) == expected, html
+        assert layout.faults(page) == ([FAULTY[html]] if html in FAULTY else []), html

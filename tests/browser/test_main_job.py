@@ -96,13 +96,14 @@ def check_umap(run):
     """It keeps the embedding's neighbours together, and the next checkpoint's lies on top of it."""
     from sklearn.manifold import trustworthiness
 
-    from slgat_core.jobs.projections import layout_chore
+    from slgat_core.analysis import embedding_layouts
 
     best = run.checkpoint_at()
     before = run.checkpoints[run.checkpoints.index(best) - 1]
-    flat = layout_chore("pca", run, best).wait(Store())
-    layout, earlier = (layout_chore("umap", run, stop).wait(Store())["layout"] for stop in (best, before))
-    trust = [trustworthiness(flat["points"], points, metric="cosine") for points in (layout, flat["layout"])]
+    flat = embedding_layouts.pca(run, best)
+    layout, earlier = (embedding_layouts.umap(run, stop).positions for stop in (best, before))
+    embedded, _ = embedding_layouts.embedding(run, best)
+    trust = [trustworthiness(embedded, points, metric="cosine") for points in (layout, flat.positions)]
     assert trust[0] > max(0.95, trust[1])
     assert ((layout - earlier) ** 2).sum(axis=1).mean() < 0.2  # unrelated layouts give about 2
 

@@ -19,7 +19,7 @@ PATIENT = {"timeout": 90_000}
 def server(home):
     """It has no training worker, so runs wait in the queue until the test does them."""
     with driving.server(
-        home, {"SLGAT_LANES": "chores", "SLGAT_PASSPHRASE": "open sesame"}, SHARED_APP
+        home, {"SLGAT_LANES": "analysis", "SLGAT_PASSPHRASE": "open sesame"}, SHARED_APP
     ) as app:
         yield app
     assert "Traceback" not in app.log.read_text()
@@ -72,12 +72,12 @@ def test_one_visitor_can_neither_see_nor_cancel_anothers_upload_or_its_runs(
     assert "slgat_visitor" not in ada.evaluate("document.cookie")
     queued = until(lambda: hers.find(RunSpec.of(graph)))
     finished = train_now(hers, quick(graph=graph))
-    title = hers.uploads()[graph]
+    title = hers.graphs.own()[graph]
 
     visit(ada, f"{server.url}/runs")  # a new session, as after a refresh
     assert title in all_text(ada) and "in the queue" in all_text(ada)
     waiting = hers.queue.of(hers.visitor)  # the first lesson's runs too, which both wait for
-    assert hers.job_of(queued) in waiting
+    assert hers.queue.get(queued.id) in waiting
 
     ben.goto(f"{server.url}/runs")
     give_passphrase(ben, "open sesame")
@@ -96,7 +96,7 @@ def test_one_visitor_can_neither_see_nor_cancel_anothers_upload_or_its_runs(
     visit(ben, f"{server.url}/runs")
     ben.locator(f".st-key-ask-{his_graph} button").click()
     ben.get_by_role("button", name="Delete for good").click()
-    until(lambda: not his.uploads())
+    until(lambda: not his.graphs.own())
     cancels = ben.locator('[class*="st-key-cancel-"]')
     for left in range(len(his.queue.of(his.visitor)), 0, -1):
         expect(cancels).to_have_count(left, **PATIENT)

@@ -103,7 +103,7 @@ def test_the_run_iteration_and_node_hold_across_pages_and_are_in_the_url(run):
         "33",
         "12",
     ]
-    assert "At iteration 12" in findings(app)[0]
+    assert "Iteration 12:" in words(app)
 
 
 def test_a_link_can_name_a_finder_category(run):
@@ -135,7 +135,7 @@ def test_pca_is_labelled_as_pca_until_umap_is_ready(run):
 def test_settings_reach_the_run_and_a_bad_one_is_refused():
     app = open_page("train", graph="karate")
     control(app.number_input, "setting seed").set_value(-1)
-    assert "seed" in settled(app).error[0].value
+    assert "Seed" in settled(app).error[0].value
     control(app.number_input, "setting seed").set_value(4)
     press(settled(app), "Train the ablations")
     specs = [queued.spec for queued in Store().runs()]
@@ -172,7 +172,7 @@ def test_a_job_can_be_cancelled_and_a_failed_one_shows_its_cause(monkeypatch):
     app.button(key=f"cancel {unwanted.id}").click()
     settled(app)
     assert store.get(unwanted.id) is None
-    monkeypatch.setattr("slgat_core.runs.perform._bytes_needed", lambda *_: 10**15)
+    monkeypatch.setattr("slgat_core.memory.available_bytes", lambda: 0)
     work_off("train")
     assert "GB of memory" in words(settled(app))
 
