@@ -1,48 +1,31 @@
 import streamlit as st
 
-from slgat_core.analysis import steps
-from slgat_core.analysis.steps_walk import Walk
-from slgat_core.views.what_if import question
-from slgat_ui import sidebar, stages, what_if, widgets
-from slgat_ui.text import heading, plain
+from slgat_core.views.step_through import PENCIL
+from slgat_ui import linked, sidebar, stages, what_if, widgets
 
-with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-    with st.container():
-        heading(
-            "Where does this number come from?",
-            "One node’s forward pass. Match the colours in the equation, its (rounded) numbers and "
-            "the picture.",
-        )
-    corner = st.container(width="content")
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Where does a prediction come from?", anchor=False)
+    corner = st.container(horizontal=True, width="content")
 selection = sidebar.open_selection()
-spec = selection.run.spec
-if spec != steps.PENCIL:
-    with corner:
+is_what_if = linked.get("view") == "what-if"
+
+with corner:
+    if selection.run.spec != PENCIL:
+        about = "Eight nodes, and a model so small that every sum is written in full"
+        widgets.button("Try the pencil graph", stages.open_pencil, icon=":material/edit:", help=about)
+    if is_what_if:
         widgets.button(
-            "Try the pencil graph",
-            stages.open_pencil,
-            icon=":material/edit:",
-            help="Eight nodes and a model so narrow that nothing is abbreviated",
+            "Back to the diagram", linked.put, {"view": "prediction"}, icon=":material/arrow_back:"
         )
+    else:
+        about = "Change a label, an edge or a neighbour’s features, and run the model again"
+        widgets.button("What if", linked.put, {"view": "what-if"}, icon=":material/help:", help=about)
 
-if spec.model not in steps.STAGES:
-    st.info(plain(f"{spec.title} has no soft labels to guide it. This page steps through SLGAT."))
-    stages.offer_slgat(selection)
-    st.stop()
-
-view = widgets.views(
-    {name: stage.title for name, stage in steps.STAGES[spec.model].items()} | {"what-if": "What if"}
-)
-if view == "what-if":
+if is_what_if:
     what_if.show(selection)
 else:
-    walk = Walk(
-        selection.run, selection.checkpoint, selection.node, stages.in_url("class"), stages.in_url("entry")
+    st.markdown(
+        "Follow one node through the model. **Click a block** for its arithmetic. **Point at a number** to "
+        "see where it comes from."
     )
-    stages.show(selection, walk, view)
-
-stops = list(steps.STAGES[spec.model])
-kind = "label" if view in stops[: stops.index("score")] else "uniform"
-if view != "what-if" and (asked := question(selection.run, kind, selection.node, selection.at)):
-    about = f"{selection.run.id} {selection.checkpoint} {selection.node}"
-    widgets.question(asked.prompt, asked.options, asked.answer, about)
+    stages.show(selection)

@@ -1,4 +1,4 @@
-"""Reads back the LaTeX that Step through prints, and does its sums."""
+"""Reads back the lines that Step through prints, and does its sums."""
 
 import math
 import re
@@ -8,30 +8,19 @@ import numpy as np
 NUMBER = re.compile(r"\d+\.?\d*")
 FUNCTIONS = {
     "relu": lambda x: max(x, 0),
+    "elu": lambda x: x if x > 0 else math.expm1(x),
     "LeakyReLU": lambda x: max(x, 0.2 * x),
     "tanh": math.tanh,
     "exp": math.exp,
     "sqrt": math.sqrt,
 }
-TO_PYTHON = [
-    (r"\\textcolor\{#\w+\}", ""),
-    (r"\\,\{\\scriptstyle\\text\{[^}]*\}\}", ""),
-    (r"\\allowbreak(\\ )?", ""),
-    (r"\\mathrm\{(\w+)\}", r"\1"),
-    (r"\{\\times\}|\\times", "*"),
-    (r"\\exp", "exp"),
-    (r"\\sqrt", "sqrt"),
-    (r"\{", "("),
-    (r"\}", ")"),
-]
+TO_PYTHON = str.maketrans({"×": "*", "−": "-", "√": "sqrt"})
 
 
 def sides(line):
-    """A line's numeric sides, as Python."""
-    _symbol, *written = line.replace("{{}={}}", "=").split("=")
-    for pattern, replacement in TO_PYTHON:
-        written = [re.sub(pattern, replacement, side) for side in written]
-    return [side.strip() for side in written]
+    """The numeric sides of a line, as Python."""
+    _symbol, *written = re.sub(r"<small>.*?</small>|<.*?>", "", str(line)).split("=")
+    return [side.translate(TO_PYTHON).strip() for side in written]
 
 
 def value(side):

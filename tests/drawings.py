@@ -14,13 +14,17 @@ def parsed(markup):
     return soup
 
 
+def _elements(app):
+    return [element for element in app.get("bidi_component") if element.proto.component_name == "drawing"]
+
+
 def drawings(app):
-    return [parsed(json.loads(element.proto.json)["html"]) for element in app.get("bidi_component")]
+    return [parsed(json.loads(element.proto.json)["html"]) for element in _elements(app)]
 
 
 def pick(app, choice):
     """Clicks the element whose `data-pick` is `choice`, such as "view=score", and runs the page."""
-    for element, drawing in zip(app.get("bidi_component"), drawings(app), strict=True):
+    for element, drawing in zip(_elements(app), drawings(app), strict=True):
         if drawing.find(attrs={"data-pick": choice}):
             states = app._tree.get_widget_states()
             click = json.dumps([{"event": "pick", "value": choice}])

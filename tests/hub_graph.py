@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from slgat_core.data import catalogue
 from slgat_core.data.graph import UNKNOWN, Graph, simple_edges
 from slgat_core.runs.store import Store
 
@@ -12,8 +11,7 @@ NASTY = ("<img src=x>", "**a**", "$x$", r"\foo")
 
 
 def uploaded(graph):
-    name = catalogue.keep(graph)
-    Store().add_upload(name, graph.title)
+    name = Store().graphs.add(graph)
     return name
 
 

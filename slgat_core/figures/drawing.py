@@ -13,7 +13,7 @@ class Drawing:
 
     Clicking an element with `data-pick="name=value"` reports that choice. Pointing at an element with
     `data-part="a b"` gives the class `lit` to every element that shares one of those words. If it also has
-    `data-lights`, those words are looked for instead.
+    `data-lights`, those words are looked for instead. After a click, a page scrolls to `data-reveal`.
 
     The markup may hold a `<style>`, whose rules start with a class of its own, since a page may hold other
     drawings. It can fit itself to its width with `@container (max-width: …)`.
