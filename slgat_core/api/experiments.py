@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from slgat_core.analysis.measures import RECALL
 from slgat_core.analysis.statistics import difference, verdict
+from slgat_core.api import own_code
 from slgat_core.api.graphs import READING_OPTIONS, graph_name
 from slgat_core.data.dataset import load_graph_of
 from slgat_core.errors import InputError
@@ -98,7 +99,7 @@ class Report:
 
 def compare(
     graph: Any,
-    models: str | Sequence[str] | None = None,
+    models: str | Sequence[Any] | None = None,
     *,
     seeds: int | None = None,
     splits: int | None = None,
@@ -117,7 +118,8 @@ def compare(
 
     Args:
         graph: anything that `load` takes. `label` names its class column.
-        models: names, or variants such as "slgat:tau=0.5". The first is set against each of the others.
+        models: names, or variants such as "slgat:tau=0.5"; your own `nn.Module` classes; or pairs such as
+            ("slgat", {"attention": score}). The first is compared with each of the others.
         seeds, first_seed: how many seeds on each split, and the first. By default ten, or one on each
             published split.
         splits: how many splits. They are random, unless the graph came with several of its own.
@@ -131,7 +133,9 @@ def compare(
     reading = {name: given.pop(name) for name in READING_OPTIONS if name in given}
     if not isinstance(given.get("nodes"), int | None):  # a table of nodes, not a generated graph's size
         reading["nodes"] = given.pop("nodes")
-    design = Design.of(store, graph_name(graph, label, **reading), seeds, splits, first_seed, given)
+    design = Design.of(
+        store, graph_name(graph, label, **reading), seeds, splits, first_seed, own_code.named(given)
+    )
     models = models.split(",") if isinstance(models, str) else models
     experiment = experiment_of(design, models, sweep, values, ablation, soft_hard, measure)
     failures = train_all(store, plan(experiment.arms), workers, scheduler)
@@ -140,7 +144,7 @@ def compare(
 
 def experiment_of(
     design: Design,
-    models: Sequence[str] | None,
+    models: Sequence[Any] | None,
     sweep: str | None,
     values: Sequence[Any] | None,
     ablation: bool,
@@ -157,7 +161,9 @@ def experiment_of(
     measure = measure_named(measure, load_graph_of(RunSpec.of(design.graph)))
     if ablation or soft_hard:
         return (Ablation if ablation else SoftOrHard)(design, measure)
-    models = default_models(design.graph) if models is None else models
+    models = default_models(design.graph) if models is None else list(map(own_code.variant, models))
+    if sweep == "attention" and values is not None:
+        values = [own_code.name_of(value, "score") for value in values]
     return (
         Comparison(design, models, measure)
         if sweep is None

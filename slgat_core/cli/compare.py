@@ -13,7 +13,7 @@ def compare(
         str | None,
         Option(
             metavar="M,M,...",
-            help="By default slgat,gcn,gat (on files also slgat-plus,mlp). Or slgat:tau=0.5.",
+            help="By default slgat,gcn,gat (on files also slgat-plus,mlp). Or slgat:tau=0.5, or FILE.py:Net.",
         ),
     ] = None,
     seeds: Annotated[
@@ -27,7 +27,7 @@ def compare(
     first_seed: batch.FirstSeed = 0,
     split: options.Split = None,
     labels_per_class: options.LabelsPerClass = None,
-    validation_size: Annotated[int | None, Option(metavar="N", help="Validation nodes.")] = None,
+    validation_size: options.ValidationSize = None,
     attention: options.Attention = None,
     self_training: options.SelfTraining = None,
     noise_edges: options.NoiseEdges = None,
@@ -58,6 +58,7 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Train models over the same splits and seeds, and say which differences are clear."""
+    from slgat_core.api import own_code
     from slgat_core.api.experiments import Report, experiment_of
     from slgat_core.api.graphs import graph_name
     from slgat_core.experiments.design import Design
@@ -74,7 +75,7 @@ def compare(
         device=device,
     )
     name = graph_name(graph, label, **reading.keywords(roles, read))
-    design = Design.of(Store(), name, seeds, splits, first_seed, settings)
+    design = Design.of(Store(), name, seeds, splits, first_seed, own_code.named(settings))
     experiment = experiment_of(
         design,
         batch.comma_separated(models),

@@ -1,5 +1,6 @@
 """What is to be run. An arm is one model with its settings, repeated over the shared splits and seeds."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,7 +10,7 @@ from slgat_core.data.catalogue import GRAPHS
 from slgat_core.data.dataset import MAX_SEED
 from slgat_core.errors import InputError
 from slgat_core.models.settings import Settings
-from slgat_core.runs.spec import RunSpec, entry_of, setting_name, settings_of
+from slgat_core.runs.spec import RunSpec, entry_of, model_name, setting_name, settings_of
 from slgat_core.runs.store import Store
 
 MOST_REPEATS = 10_000
@@ -115,7 +116,7 @@ class Design:
 
     def arms(self, variants: Sequence[str]) -> list[Arm]:
         """An arm for each of `variants`. A shared setting that none of them uses is refused."""
-        variants = [variant.strip().lower() for variant in variants if variant.strip()]
+        variants = [variant_name(variant) for variant in variants if variant.strip()]
         if not variants:
             raise InputError("Name at least one model.")
         arms = [self.arm(variant) for variant in dict.fromkeys(variants)]
@@ -145,6 +146,11 @@ class Design:
 def published_split_count(store: Store, graph: str) -> int:
     """How many splits a `graph` in `store` came with, if it came with several; else 0."""
     return 0 if graph in GRAPHS else len(store.dataset(RunSpec.of(graph)).graph.published_splits)
+
+
+def variant_name(typed: str) -> str:
+    """A variant as it was `typed`, in small letters. A user's model or score keeps its capitals."""
+    return re.sub("[^:=]+", lambda part: model_name(part[0]), typed.strip())
 
 
 def parse_variant(variant: str) -> tuple[str, dict[str, str]]:

@@ -32,7 +32,8 @@ def fetch(experiment: Experiment) -> Results:
         waiting.graph_is_ready(graph)
         return results
 
-    to_run, queued = results.to_run(), results.waiting
+    missing, queued = results.to_run(), results.waiting
+    to_run = [spec for spec in missing if spec.has_code]
     store.keep_for_comparison([*results.runs, *(run.id for run in queued)])
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if to_run:
@@ -44,13 +45,15 @@ def fetch(experiment: Experiment) -> Results:
             label = f"Train {count} missing run{'s' * (len(to_run) > 1)}"
             submit = partial(visitor.submit, to_run[:MOST_AT_ONCE], record=False)
             widgets.button(label, submit, type="primary", key="train missing")
-        total = results.finished + len(queued) + len(to_run)
+        total = results.finished + len(queued) + len(missing)
         done = f"{results.finished:,} of {total:,} runs finished"
         if queued:
             st.progress(results.finished / total, done)
             widgets.button("Stop", _stop, queued, key="stop runs")
         else:
             st.caption(f"{done}.")
+    if len(to_run) < len(missing):
+        st.info("Some runs need your own code. To train them here, start the app with `--plugins FILE.py`.")
     for failure in results.failures():
         st.error(plain(failure))
     if queued:
@@ -73,7 +76,7 @@ def picture(experiment: Experiment, results: Results, chosen: Choices) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if opened:
             st.markdown(plain(f"The large dot is {compare.describe_run(experiment, results, opened)}"))
-            for label, page in PAGES.items() if opened.spec.entry.is_network else ():
+            for label, page in PAGES.items() if can_open(opened) else ():
                 open_page(label, page, [opened], chosen)
         elif runs:
             st.caption("Click a dot to open its run.")
@@ -92,12 +95,17 @@ def tables(shown: Sequence[ResultTable], results: Results, name: str = "compare"
             st.download_button(label, make, file, icon=":material/download:", on_click="ignore")
 
 
+def can_open(run: Run) -> bool:
+    """Whether the other pages can show `run`: it has checkpoints, or can be trained again to get them."""
+    return run.recorded or (run.spec.entry.is_network and run.spec.has_code)
+
+
 def open_page(label: str, page: str, runs: Sequence[Run], chosen: Choices, node: str | None = None) -> None:
     """A button that opens `page` on the first of `runs`, at `node`. Runs in a comparison keep no
     checkpoints, so they are trained again, to the same numbers."""
 
     def go() -> None:
-        visitor.submit([run.spec for run in runs])
+        visitor.submit([run.spec for run in runs if run.spec.has_code])
         choices.open_run(chosen, runs[0], node)
         st.switch_page(page)
 

@@ -10,7 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from slgat_core.data.dataset import DataSpec
 from slgat_core.errors import InputError, LabError
 from slgat_core.experiments.comparison import default_models
-from slgat_core.experiments.design import Design
+from slgat_core.experiments.design import Design, variant_name
 from slgat_core.experiments.sweep import SWEEPS
 from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec
@@ -39,7 +39,7 @@ class Choices(BaseModel):
 
     @property
     def model_list(self) -> list[str]:
-        return list(dict.fromkeys(name.strip() for name in self.models.lower().split(",")))
+        return list(dict.fromkeys(map(variant_name, self.models.split(","))))
 
     @property
     def settings(self) -> dict[str, str]:

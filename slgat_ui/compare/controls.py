@@ -13,6 +13,7 @@ from slgat_core.experiments.design import Arm, published_split_count
 from slgat_core.experiments.experiment import PAPER_GRAPHS, measure_named, measure_titles
 from slgat_core.experiments.results import TEST
 from slgat_core.experiments.sweep import SWEEPS
+from slgat_core.models import plugins
 from slgat_core.runs.spec import METHODS, RunSpec, offered_networks
 from slgat_ui import visitor
 from slgat_ui.compare import choices
@@ -43,7 +44,9 @@ def graph(chosen: Choices) -> None:
 
 def models(chosen: Choices) -> None:
     design, picked = chosen.design(), chosen.model_list
-    by_title = {design.arm(name).title: name for name in [*offered_networks(), *METHODS, *VARIANTS, *picked]}
+    own_scores = [f"slgat:attention={score}" for score in plugins.loaded("score")]
+    offered = [*offered_networks(), *METHODS, *VARIANTS, *own_scores, *picked]
+    by_title = {design.arm(name).title: name for name in offered}
     titles = {name: title for title, name in by_title.items()}
 
     def change(names: list[str]) -> None:

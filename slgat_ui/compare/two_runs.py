@@ -49,7 +49,7 @@ def show(results: Results, chosen: Choices) -> None:
             width=150,
         )
         st.markdown(plain(compare.describe_node(pair, node)))
-        if networks := [run for run in pair if run.spec.entry.is_network]:
+        if networks := [run for run in pair if board.can_open(run)]:
             board.open_page(
                 "See its neighbours", board.PAGES["Attention"], networks, chosen, graph.node_id(node)
             )
