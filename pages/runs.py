@@ -56,8 +56,11 @@ def show_run(entry: ListedRun) -> None:
         name_box(run.id, run.name, describe(run), partial(store.rename, run.id))
         state = f"test {run.summary.test_accuracy:.1%}" if run.summary and not entry.job else entry.state
         st.caption(f"{state} · {in_bytes(entry.size)}", width=140)
-        if entry.state in ("failed", "unfinished"):
-            widgets.button("Try again", retry_all, [entry], key=f"again {run.id}")
+        if entry.failure or entry.state == "unfinished":
+            hint = None if run.spec.has_code else "Train it from Python or the command line, with its code."
+            widgets.button(
+                "Try again", retry_all, [entry], key=f"again {run.id}", disabled=bool(hint), help=hint
+            )
         elif st.button("Open", key=f"open {run.id}"):
             url_state.open_run(run)
             st.switch_page("pages/pseudo_labels.py")

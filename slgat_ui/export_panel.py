@@ -69,7 +69,8 @@ def _offer(run: Run, name: str) -> None:
         download(partial(bundle.as_bytes, run, name))
         return
     store = visitor.store()
-    beside = [other.id for other in store.beside(run.spec) if other.recorded and name == "report.html"]
+    others = store.runs() if name == "report.html" else []
+    beside = [other.id for other in others if other.summary and other.spec.graph == run.spec.graph]
     call = downloads.export.call(run, name, beside)
     if call.is_done():
         download(call.answer, type="primary")

@@ -26,7 +26,8 @@ def export(
     from slgat_core.exports.bundle import save
 
     trained = open_run(run)
-    written = save(trained.record, out or Path(f"slgat-{trained.id}"), batch.listed(only) or [], overwrite)
+    wanted = batch.comma_separated(only) or []
+    written = save(trained.record, out or Path(f"slgat-{trained.id}"), wanted, overwrite)
     paths = [str(path) for path in written]
     if json:
         options.print_json(paths)

@@ -1,4 +1,4 @@
-"""The files that a run can be taken away as. Each writer's libraries are loaded when it is first used."""
+"""The files that a run can be exported as. Each writer's libraries are loaded when it is first used."""
 
 import io
 from collections.abc import Sequence
@@ -20,25 +20,33 @@ NEED_CHECKPOINTS = ("attention", "embeddings")
 
 
 def available(run: Run) -> list[str]:
-    return [name for name in FILES if run.recorded or not name.startswith(NEED_CHECKPOINTS)]
+    """The names of the files that a finished `run` can give."""
+    return [name for name in FILES if not _why_not(run, name.partition(".")[0])]
 
 
-def require_checkpoints(run: Run, wanted: str) -> None:
-    if run.spec.model not in NETWORKS:
-        raise InputError(f"{run.spec.title} has no {wanted}. Use one of {', '.join(NETWORKS)}.")
+def _why_not(run: Run, what: str) -> str:
+    if what not in NEED_CHECKPOINTS:
+        return ""
+    if not run.spec.entry.is_network:
+        return f"{run.spec.title} has no {what}. Use one of {', '.join(NETWORKS)}."
     if not run.recorded:
-        raise InputError(f"This run was part of a comparison, which keeps no {wanted}. Train it again.")
+        return f"This run was part of a comparison, which keeps no {what}. Train it again."
+    if what == "attention" and not run.has_edge_weights():
+        return f"{run.spec.title} has no attention: it puts no weights on edges."
+    return ""
 
 
 def table(run: Run, name: str) -> "DataFrame":
+    """One of a run's TABLES, by its `name`. Raises an InputError if the run has no such table."""
     from slgat_core.exports import tables
 
-    if name in NEED_CHECKPOINTS:
-        require_checkpoints(run, name)
+    if refusal := _why_not(run, name):
+        raise InputError(refusal)
     return getattr(tables, name)(run)
 
 
 def write(run: Run, name: str, file: BinaryIO) -> None:
+    """Writes the one of a run's FILES with this `name` to an open `file`."""
     what, _, kind = name.partition(".")
     if kind == "html":
         from slgat_core.exports.report import report
@@ -58,6 +66,7 @@ def write(run: Run, name: str, file: BinaryIO) -> None:
 
 
 def as_bytes(run: Run, name: str) -> bytes:
+    """The content of the one of a run's FILES with this `name`."""
     file = io.BytesIO()
     write(run, name, file)
     return file.getvalue()
@@ -66,10 +75,10 @@ def as_bytes(run: Run, name: str) -> bytes:
 def save(run: Run, folder: Path, wanted: Sequence[str] = (), overwrite: bool = False) -> list[Path]:
     """Writes a run's files into `folder`, as `write_files` does, and returns their paths. Each of `wanted` is
     a file's name, or either half of it: `predictions`, `csv`. By default, all are written."""
-    return write_files(folder, {name: partial(write, run, name) for name in chosen(run, wanted)}, overwrite)
+    return write_files(folder, {name: partial(write, run, name) for name in _chosen(run, wanted)}, overwrite)
 
 
-def chosen(run: Run, wanted: Sequence[str]) -> list[str]:
+def _chosen(run: Run, wanted: Sequence[str]) -> list[str]:
     def matching(word: str, names: Sequence[str]) -> list[str]:
         return [name for name in names if word in (name, *name.split("."))]
 
@@ -77,6 +86,6 @@ def chosen(run: Run, wanted: Sequence[str]) -> list[str]:
         if not (names := matching(word, FILES)):
             raise InputError(f"There is no export {word!r}. Choose from {', '.join(FILES)}.")
         if not matching(word, available(run)):
-            require_checkpoints(run, names[0].partition(".")[0])
+            raise InputError(_why_not(run, names[0].partition(".")[0]))
     found = [name for word in wanted for name in matching(word, available(run))]
     return list(dict.fromkeys(found)) or available(run)

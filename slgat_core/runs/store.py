@@ -154,7 +154,8 @@ class Store:
         return run
 
     def _queue(self, run: Run, record: bool) -> None:
-        payload = {"run": run.id, "record": record}
+        run.spec.require_code()
+        payload = {"run": run.id, "record": record, "own code": run.spec.own_code}
         title = f"{run.spec.title} on {run.graph_title}, seed {run.spec.seed}"
         self.queue.submit(self.visitor, run.id, "train", "run", payload, title, rank=int(not record))
         if record and not self._will_record(run.id):  # a comparison asked first

@@ -48,9 +48,9 @@ def test_export_refuses_to_replace_a_users_file_unless_told_to(tmp_path):
 
 def test_the_same_export_twice_is_no_conflict(tmp_path):
     run = trained()
-    first = bundle.save(run, tmp_path / "out", ["csv", "xlsx", "graph"])
+    first = bundle.save(run, tmp_path / "out")
     time.sleep(1)  # a file that held the time would now differ
-    assert bundle.save(run, tmp_path / "out", ["csv", "xlsx", "graph"]) == first
+    assert bundle.save(run, tmp_path / "out") == first
 
 
 def test_a_file_that_cannot_be_made_leaves_the_others_unwritten(tmp_path):
