@@ -15,9 +15,16 @@ READING_OPTIONS = ("title", *Choices.model_fields)
 
 
 def load(source: Any, label: str | None = None, nodes: Any = None, title: str = "", **choices: Any) -> Graph:
-    """A graph by name, from one or more files, or from a PyG `Data`, a NetworkX graph or a pandas table.
-    `label` names the column or attribute that holds the class, and `nodes` is a table of nodes to go with an
-    object. Other keywords are fields of `Choices`. The graph's `notes` say what was read and changed."""
+    """Reads a graph. Its `notes` say what was read and changed.
+
+    Args:
+        source: A built-in graph's name; files, a folder or an archive; a PyG `Data`, a NetworkX graph, a
+            pandas table, or a list or dict of matrices.
+        label: The column or attribute that holds the class.
+        nodes: A table of nodes, to go with an object.
+        title: What the app calls the graph.
+        **choices: Fields of `Choices`. If the files are unclear, the error names the ones to give.
+    """
     if name := _name_in(source, bool(label or title or choices) or nodes is not None):
         return catalogue.load_graph(name)
     chosen = Choices.of(label=label, **choices)
@@ -38,9 +45,7 @@ def graph_name(source: Any, label: str | None = None, **more: Any) -> str:
     graph, store = load(source, label, **more), Store()
     if name := _built_in(graph):
         return name
-    name = catalogue.keep(graph)
-    store.add_upload(name, graph.title)
-    return name
+    return store.graphs.add(graph)
 
 
 def _built_in(graph: Graph) -> str | None:
@@ -55,6 +60,9 @@ def _name_in(source: Any, has_choices: bool) -> str | None:
     paths = _paths_in(source)
     if len(paths) != 1 or not catalogue.is_graph_name(name := str(paths[0]).lower()):
         return None
+    written = source[0] if isinstance(source, list | tuple) else source
+    if paths[0].exists() and (not isinstance(written, str) or written.lower() != name):
+        return None  # ./karate and karate/ are a person's own folder
     if has_choices:
         raise InputError(f"A class column or a role can be named for your own files only, not for {name}.")
     return name

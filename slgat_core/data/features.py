@@ -25,8 +25,10 @@ def standardised(table: np.ndarray) -> sparse.csr_array:
 
 
 def nearest_neighbour_edges(points: np.ndarray | sparse.csr_array, neighbours: int) -> np.ndarray:
-    """Join each row to the rows nearest to it."""
-    from sklearn.neighbors import kneighbors_graph  # slow to import
+    """Join each row of `points` to its nearest `neighbours`. Ties are broken by the order of the rows."""
+    from sklearn import config_context  # slow to import
+    from sklearn.neighbors import kneighbors_graph
 
-    nearest = kneighbors_graph(points, min(neighbours, points.shape[0] - 1))
+    with config_context(working_memory=16):  # MB of distances at a time; the default is a gigabyte
+        nearest = kneighbors_graph(points, min(neighbours, points.shape[0] - 1))
     return simple_edges(np.column_stack(nearest.nonzero()))

@@ -7,7 +7,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 
 from slgat_core.data.readers import as_graph, limits, read_files
 from slgat_core.errors import InputError
@@ -84,10 +83,6 @@ def test_ends_that_are_not_the_first_columns_are_asked_about(read, first):
 
 
 REFUSED = {
-    "an adjacency table": (edges(ADJACENCY.to_csv()), "adjacency matrix"),
-    "a square of numbers": (edges(csv(ADJACENCY, header=False), "m.csv"), "adjacency matrix"),
-    "a square array": (edges(saved(sparse.save_npz, sparse.csr_array(ADJACENCY)), "m.npz"), "as an array"),
-    "an array of edges": (edges(saved(np.save, EDGES), "edges.npy"), "as an array"),
     "an adjacency list": (
         edges("\n".join(nx.generate_adjlist(NETWORK)) + "\n", "g.adjlist"),
         "adjacency list",
@@ -126,13 +121,8 @@ WARNED = {
     ),
     "a gap between spaces": (nodes(csv(NODES, sep=" ").replace(" red", "", 1)), "too few cells in 1 row"),
     "merged cells": (merged_cells(), "merged across rows"),
-    "a matrix beside shuffled nodes": (
-        nodes(NODES.iloc[SHUFFLED]) | {"x.npy": saved(np.save, SHUFFLED / 2)},
-        "another order",
-    ),
     "an end that names no node": (edges(csv(EDGES.assign(target=0.5))), "any target"),
-    "R's NA as a class": (nodes(**{"class": ["1", "2", "NA", "1"] * 5}), "“NA” is read as a class"),
-    "edges from 1": ({"g.npz": saved(np.savez, edges=EDGES + 1, y=SHUFFLED % 2)}, "name others too"),
+    "edges beyond the rows": ({"g.npz": saved(np.savez, edges=EDGES * 2, y=SHUFFLED % 2)}, "name others too"),
 }
 
 
@@ -166,7 +156,7 @@ def test_columns_that_differ_in_letter_case_stay_apart(read):
 
 def test_a_list_of_numbers_is_not_one_number(read):
     graph = read(nodes(tags=["1 2 3", "12 3"] * 10, pay=["1 200", "950"] * 10)).graph
-    assert graph.feature_names == ("age", "pay", "tags: 1", "tags: 12", "tags: 2", "tags: 3")
+    assert graph.feature_names == ("age", "pay", "tags: 1", "tags: 2", "tags: 3", "tags: 12")
 
 
 def test_a_spreadsheets_errors_are_gaps(read):
@@ -199,8 +189,7 @@ def test_frames():
     assert_same(as_graph(grouped, nodes=NODES), as_graph(EDGES, nodes=NODES))
     with pytest.raises(InputError, match="more than one column “id”"):
         as_graph(EDGES, nodes=pd.concat([NODES, NODES], axis=1))
-    with pytest.raises(InputError, match="adjacency matrix"):
-        as_graph(ADJACENCY, nodes=NODES)
+    assert_same(as_graph(ADJACENCY.iloc[SHUFFLED], nodes=NODES), as_graph(EDGES, nodes=NODES))
 
 
 def test_a_ragged_table_is_measured_by_its_widest_row(read, monkeypatch):
@@ -210,11 +199,11 @@ def test_a_ragged_table_is_measured_by_its_widest_row(read, monkeypatch):
         read({"g.txt": "0 1\n" * 50 + "1 " * 50 + "\n"})
 
 
-def test_a_folder_and_a_locked_file_are_named_as_such(read, tmp_path, monkeypatch):
+def test_an_empty_folder_and_a_locked_file_are_named_as_such(read, tmp_path, monkeypatch):
     def locked(path):
         raise PermissionError(13, "Permission denied")
 
-    with pytest.raises(InputError, match="is a folder"):
+    with pytest.raises(InputError, match="no files of data"):
         read_files(tmp_path)
     monkeypatch.setattr(Path, "read_bytes", locked)
     with pytest.raises(InputError, match="cannot be opened"):

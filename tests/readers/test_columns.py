@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from slgat_core.data.readers import Choices, ColumnError, UnclearClassError, as_graph
+from slgat_core.data.readers import Choices, ColumnError, UnclearError, as_graph
 from slgat_core.errors import InputError
 from tests.readers.samples import (
     EDGES,
@@ -40,7 +40,7 @@ def test_importing_the_package_is_light():
 def test_choices_cross_to_a_worker_as_json():
     choices = Choices(label="a", roles={"nodes.csv:b": "text"}, headers={"e.txt": False}, decimal=",")
     assert Choices.model_validate_json(choices.model_dump_json()) == choices
-    with pytest.raises(InputError, match="neighbours"):
+    with pytest.raises(InputError, match="Neighbours"):
         as_graph(nx.karate_club_graph(), neighbours=0)
 
 
@@ -78,9 +78,9 @@ def test_each_kind_of_column(read):
 
 def test_an_unclear_class_is_asked_about_and_any_role_can_be_changed(read):
     files = with_nodes("id,team,town\na,1,p\nb,1,q\nc,1,p\nd,2,q\ne,2,p\nf,2,q\n")
-    with pytest.raises(UnclearClassError, match="--label COLUMN") as asked:
+    with pytest.raises(UnclearError, match="--label town") as asked:
         read(files)
-    assert asked.value.candidates == ("town", "team")
+    assert asked.value.answers == {"town": {"label": "town"}, "team": {"label": "team"}}
     assert asked.value.columns[-1].samples == ("p", "q")
     assert read(files, label="Team").graph.feature_names == ("town = p", "town = q")
     assert read(files, roles={"nodes.csv:town": "class", "team": "category"}).graph.feature_names == (
@@ -150,7 +150,7 @@ def test_windows_text(read):
 @pytest.mark.parametrize("first", [0, 1])
 def test_a_matrix_with_no_ids_is_numbered_by_its_rows(read, first):
     ids, values = range(first, first + 6), np.arange(12.0).reshape(6, 2) / 8
-    files = with_columns(id=ids[::-1]) | {"edges.csv": ring(ids)}
+    files = with_columns(id=ids) | {"edges.csv": ring(ids)}
     matrices = {"x.txt": saved(np.savetxt, values), "x.npy": saved(np.save, values)}
     matrices["x.npz"] = saved(sparse.save_npz, sparse.csr_array(values))
     for name, content in matrices.items():

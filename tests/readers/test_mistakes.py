@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from slgat_core.data import catalogue, splits
+from slgat_core.data import splits
 from slgat_core.data.readers import as_graph, limits, read_files
 from slgat_core.errors import InputError
 from slgat_core.runs.store import Store
@@ -126,8 +126,7 @@ def test_five_awkward_nodes_train(read, sizes):
     from tests.helpers import trained  # torch is slow to import
 
     nodes = pd.DataFrame({"id": list("abcde"), "class": list("xxyyz"), "size": sizes}).to_csv(index=False)
-    name = catalogue.keep(read(with_nodes(nodes, "source,target\na,b\nc,d\n")).graph)
-    Store().add_upload(name, "five")
+    name = Store().graphs.add(read(with_nodes(nodes, "source,target\na,b\nc,d\n")).graph)
     run = trained(name)
     assert run.summary.test_nodes == 1
     assert np.isfinite(run.metrics.labelled_loss[1:]).all()

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 
-from slgat_core.data.readers import UnclearClassError, read_files
+from slgat_core.data.readers import read_files
 from slgat_core.errors import InputError
 from tests.readers.samples import EDGES, NODES, assert_same, report, with_nodes
 
@@ -47,7 +47,7 @@ def test_details(test_data):
     assert np.bincount(books.labels).tolist() == [49, 43, 13]
     assert books.node_title(2) == "2 (Charlie Wilson's War)"
     assert_same(books, read_files(test_data.glob(BOOKS + "n*")).graph)
-    with pytest.raises(UnclearClassError, match="No column looks like a class"):
+    with pytest.raises(InputError, match="No column looks like a class"):
         read_files(test_data.glob(BOOKS + "*.graphml"))
 
     files = test_data / "user-files"

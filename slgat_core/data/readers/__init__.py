@@ -1,7 +1,8 @@
 """People's own graphs, from files and from Python objects.
 
-Every format is first turned into tables of text and matrices of numbers (`formats`). From there all share
-one path: each column gets a role (`roles`), and the tables are joined by id into a `Graph` (`assembly`).
+Every format is first turned into tables and matrices (`formats`). From there all share one path: each column
+gets a role (`roles`), each matrix a meaning (`matrices`), the ids are made to agree (`node_ids`), and all is
+joined into a `Graph` (`assembly`). What cannot be decided is asked (`UnclearError`).
 Importing this package is quick: pandas and NetworkX are loaded when something is read.
 """
 
@@ -18,7 +19,8 @@ from slgat_core.data.readers.choices import (
     ColumnError,
     Reading,
     Role,
-    UnclearClassError,
+    UnclearError,
+    UnusedChoiceError,
 )
 
 __all__ = [
@@ -28,7 +30,8 @@ __all__ = [
     "ColumnError",
     "Reading",
     "Role",
-    "UnclearClassError",
+    "UnclearError",
+    "UnusedChoiceError",
     "as_graph",
     "read_files",
 ]
@@ -39,7 +42,10 @@ NO_CHOICES = Choices()
 def read_files(
     paths: Iterable[str | os.PathLike] | str | os.PathLike, choices: Choices = NO_CHOICES
 ) -> Reading:
-    """Read one graph from one or more files, given in any order."""
+    """Reads one graph from the files, folders or archives at `paths`, given in any order.
+
+    `choices` override convention. If the files can be read in several ways, an `UnclearError` asks which.
+    """
     from slgat_core.data.readers import assembly, formats
 
     files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
@@ -49,7 +55,8 @@ def read_files(
 def as_graph(
     data: Any, label: str | None = None, nodes: Any = None, *, title: str = "Your graph", **choices: Any
 ) -> Graph:
-    """A graph from a PyG `Data`, a NetworkX graph, a table of edges with one of `nodes`, or a plain table.
+    """A graph from a PyG `Data`, a NetworkX graph, a table of edges with one of `nodes`, a plain table, or
+    a list or dict of matrices.
 
     `label` names the class column. Other keywords are fields of `Choices`.
     """

@@ -1,4 +1,4 @@
-"""Graphs held as named arrays: npz files and PyG's `Data`."""
+"""Graphs held as arrays: npy, npz, Matrix Market and MATLAB files, and PyG's `Data`."""
 
 import io
 import math
@@ -9,16 +9,15 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.io import loadmat, mminfo, mmread, whosmat
 
-from slgat_core.data.readers import cells, conventions, limits
-from slgat_core.data.readers.contents import Contents, Matrix
-from slgat_core.data.readers.wording import quoted_list
+from slgat_core.data.readers import cells, class_column, conventions, limits, matrices
+from slgat_core.data.readers.contents import Contents, InputTable, Matrix
+from slgat_core.data.readers.fields import Field
+from slgat_core.data.readers.wording import quoted, quoted_list
 from slgat_core.errors import InputError
 
-EDGES = ("edges", "edge_index")
-FEATURES = ("node_features", "features", "x", "attr_matrix")
-LABELS = ("node_labels", "labels", "y")
-Arrays = dict[str, np.ndarray]
+Arrays = dict[str, Any]
 
 
 def load_npy(file: str, stream: IO[bytes], size: int) -> np.ndarray | None:
@@ -38,11 +37,50 @@ def add_npy(contents: Contents, file: str, data: bytes) -> None:
     array = load_npy(file, io.BytesIO(data), len(data))
     if array is None:
         raise InputError(f"{file} holds pickled objects, which are not safe to read. Save plain numbers.")
-    contents.matrices.append(Matrix(file, _sparse(file, array)))
+    add_array(contents, file, array)
 
 
-def add_npz(contents: Contents, file: str, archive: zipfile.ZipFile, mask_set: int) -> None:
-    arrays, pickled = {}, []
+def add_array(contents: Contents, file: str, array: Any) -> None:
+    """Adds one `array` called `file` to `contents`. `matrices` will find out what it holds."""
+    if array.dtype.kind in "USO" and array.ndim == 1:
+        name = "class" if conventions.array_holds(file) == "classes" else "column 1"
+        contents.tables.append(
+            InputTable(file, [Field(file, name, cells.as_text(array.tolist()))], "nodes", False)
+        )
+    elif array.dtype.kind in "USO" and array.ndim == 2 and 2 in array.shape:
+        contents.add_edges(file, *(ends.tolist() for ends in (array.T if array.shape[1] == 2 else array)))
+    else:
+        contents.matrices.append(Matrix(file, array, holds=None))
+
+
+def add_matrix_market(contents: Contents, file: str, data: bytes) -> None:
+    """Adds the matrix in the Matrix Market `data` to `contents`."""
+    rows, columns, entries, *_ = mminfo(io.BytesIO(data))
+    limits.check("nodes", min(rows, columns), file)
+    limits.check("feature values", entries, file)
+    add_array(contents, file, mmread(io.BytesIO(data)))
+
+
+def add_matlab(contents: Contents, file: str, data: bytes, mask_set: int) -> None:
+    """Adds the variables in the MATLAB `data` to `contents`, and the fields of any struct among them."""
+    if data.startswith(b"MATLAB 7.3"):
+        raise InputError(f"{file} is in MATLAB's format 7.3, which is not read. Save it with the option -v7.")
+    sizes = [
+        math.prod(shape) for _, shape, kind in whosmat(io.BytesIO(data)) if kind not in ("sparse", "logical")
+    ]
+    limits.check("bytes", 8 * sum(sizes), file)
+    found: Arrays = {}
+    for name, value in loadmat(io.BytesIO(data), simplify_cells=True).items():
+        found |= value if isinstance(value, dict) else {name: value}
+    arrays = {name: value for name, value in found.items() if getattr(value, "ndim", 0)}
+    for matrix in filter(sparse.issparse, arrays.values()):
+        matrix.check_format()  # SciPy otherwise trusts the indices
+    add_arrays(contents, file, arrays, mask_set, counts_from_one=True)
+
+
+def add_npz(contents: Contents, file: str, data: bytes, mask_set: int) -> None:
+    """Adds the arrays in the npz `data` to `contents`. Pickled ones are never loaded."""
+    arrays, pickled, archive = {}, [], zipfile.ZipFile(io.BytesIO(data))
     for member in archive.infolist():
         # Some copies of the gnn-benchmark files write adj_matrix.data for adj_data.
         name = member.filename.removesuffix(".npy").replace("_matrix.", "_")
@@ -52,7 +90,9 @@ def add_npz(contents: Contents, file: str, archive: zipfile.ZipFile, mask_set: i
             pickled.append(name)
         else:
             arrays[name] = array
-    if any(name in (*EDGES, *FEATURES, *LABELS) or name.startswith("adj") for name in pickled):
+    if _take(dict.fromkeys(pickled, True), *conventions.ARRAYS) or any(
+        name.startswith("adj") for name in pickled
+    ):
         raise InputError(
             f"{file} holds {quoted_list(pickled)} as pickled objects, which are not safe to read."
         )
@@ -60,21 +100,47 @@ def add_npz(contents: Contents, file: str, archive: zipfile.ZipFile, mask_set: i
         contents.notes.append(
             f"Left out {quoted_list(pickled)} in {file}: pickled objects are not safe to read."
         )
-    if "format" in arrays and arrays["format"].tobytes() == b"csr":  # one matrix, from scipy.sparse.save_npz
-        contents.matrices.append(Matrix(file, _csr(file, arrays, "")))
+    if "format" in arrays and "shape" in arrays:  # one matrix, from scipy.sparse.save_npz
+        limits.check("nodes", int(arrays["shape"][0]), file)
+        matrix = sparse.load_npz(io.BytesIO(data))
+        getattr(matrix, "check_format", bool)()  # SciPy otherwise trusts the indices
+        add_array(contents, file, matrix)
     else:
         add_arrays(contents, file, arrays, mask_set)
 
 
-def add_arrays(contents: Contents, file: str, given: Mapping[str, np.ndarray], mask_set: int) -> None:
+def add_arrays(
+    contents: Contents, file: str, given: Mapping[str, Any], mask_set: int, counts_from_one: bool = False
+) -> None:
+    """Adds the named arrays `given` to `contents`: as one graph if a name says which holds the edges, and
+    otherwise one by one. `mask_set` picks the split, and `counts_from_one` is true of MATLAB."""
     arrays = dict(given)  # each array is taken out as it is used
     for name, what in ("node_names", "nodes"), ("class_names", "classes"), ("attr_names", "features"):
         limits.check(what, np.size(arrays.get(name, [])), file)
-    features = _csr(file, arrays, "attr_") if "attr_data" in arrays else _take(arrays, FEATURES)
-    labels = _take(arrays, LABELS)
-    pairs, weights, count = _edges(file, arrays)
+    for name in "adj", "attr":
+        if f"{name}_indices" in arrays:
+            arrays[name] = _csr(file, arrays, f"{name}_")
+    if "edge_index" in arrays and arrays["edge_index"].shape == (2, 2):
+        arrays["edge_index"] = arrays["edge_index"].T
+    if (links := _take(arrays, "edges")) is None:
+        for name, array in arrays.items():
+            add_array(contents, f"{file}/{name}" if len(arrays) > 1 else file, array)
+        return
+    features, labels = _take(arrays, "features"), _take(arrays, "classes")
+    if labels is not None and labels.ndim == 2 and labels.shape[0] == 1:
+        labels = labels.T
+    pairs, weights = matrices.edge_list(file, links)
+    if np.shape(arrays.get("edge_weight", 0)) == (len(pairs),):
+        weights = arrays.pop("edge_weight")
+    is_matrix = matrices.is_square(links)
+    count = links.shape[0] if is_matrix else int(pairs.max(initial=-1)) + 1
     count = next((rows.shape[0] for rows in (labels, features) if rows is not None and rows.ndim), count)
     limits.check("nodes", count, file)
+    if not is_matrix and pairs.size and pairs.min() > 0 and (counts_from_one or pairs.max() == count):
+        pairs, counts_from_one = pairs - 1, True
+        contents.notes.append(
+            f"The edges in {file} count its rows from 1. The nodes are numbered from 0 here."
+        )
     if pairs.size and (pairs.min() < 0 or pairs.max() >= count):
         contents.notes.append(
             f"Warning: the rows of {file} are nodes 0 to {count - 1:,}, but its edges name others too."
@@ -87,27 +153,33 @@ def add_arrays(contents: Contents, file: str, given: Mapping[str, np.ndarray], m
         if len(written) == count and written.is_unique and written.ne("").all():
             ids = columns.pop("name")
     if labels is not None:
-        columns["class"] = _classes(file, labels, arrays.pop("class_names", None), contents.notes)
-    for name in list(arrays):
-        if part := conventions.mask_part(name):
-            columns[f"{part}_mask"] = _mask(file, name, arrays.pop(name), count, mask_set, contents.notes)
+        columns["class"] = _classes(file, labels, arrays.pop("class_names", None))
+    masks = {
+        f"{part}_mask": _masks(file, name, arrays.pop(name), count, counts_from_one)
+        for name in list(arrays)
+        if (part := conventions.mask_part(name))
+    }
     feature_names = cells.as_text(arrays.pop("attr_names", np.array([])).tolist()).tolist()
     others = {name: array for name, array in arrays.items() if array.shape == (count,)}
-    if any(len(rows) != count for rows in columns.values()) or (
-        features is not None and features.shape[:1] != (count,)
-    ):
-        raise InputError(f"The features, classes and masks in {file} differ in their number of nodes.")
+    sizes = [*map(len, columns.values()), *(sets.shape[1] for sets in masks.values())]
+    sizes += [rows.shape[0] for rows in (features, links if is_matrix else None) if rows is not None]
+    if set(sizes) - {count}:
+        raise InputError(f"The edges, features, classes and masks in {file} differ in their number of nodes.")
+    columns |= _chosen_masks(contents, file, masks, ids, mask_set)
 
     table = contents.add_frame(file, pd.DataFrame(others | columns), "nodes", ids)
+    table.is_array, table.edge_key = True, table.fields[0]
     for column in table.fields[1:]:
         column.role = "class" if column.name == "class" else None if column.name in columns else "ignored"
-    if unused := sorted(set(arrays) - set(others)):
-        contents.notes.append(f"Did not use {quoted_list(unused)} in {file}.")
     contents.add_edges(file, _named(pairs[:, 0], ids), _named(pairs[:, 1], ids), weights)
     if features is not None:
-        values = _sparse(file, features)
-        feature_names = feature_names if len(feature_names) == values.shape[1] else []
-        contents.matrices.append(Matrix(file, values, pd.Index(ids), feature_names))
+        names = feature_names if len(feature_names) == features.shape[-1] else []
+        contents.matrices.append(Matrix(file, features, pd.Index(ids), names))
+    for name, array in arrays.items():
+        if array.ndim == 2 and array.shape[0] == count and array.dtype.kind in "biuf" and features is None:
+            contents.matrices.append(Matrix(f"{file}/{name}", array, pd.Index(ids), holds=None))
+        elif name not in others:
+            contents.notes.append(f"Did not use {quoted(name)} in {file}.")
 
 
 def _named(nodes: np.ndarray, ids: pd.Series) -> pd.Series:
@@ -116,27 +188,11 @@ def _named(nodes: np.ndarray, ids: pd.Series) -> pd.Series:
     return names.fillna(cells.as_text(nodes)) if names.hasnans else names
 
 
-def _take(arrays: Arrays, names: tuple[str, ...]) -> np.ndarray | None:
-    return next((arrays.pop(name) for name in names if name in arrays), None)
-
-
-def _edges(file: str, arrays: Arrays) -> tuple[np.ndarray, np.ndarray | None, int]:
-    """Pairs [M, 2], their weights, and the number of nodes that they imply."""
-    if "adj_indices" in arrays:
-        limits.check_edge_rows(arrays["adj_indices"].size, file)
-        adjacency = _csr(file, arrays, "adj_").tocoo()
-        adjacency.eliminate_zeros()
-        return np.column_stack(adjacency.coords), adjacency.data, adjacency.shape[0]
-    is_transposed = "edges" not in arrays
-    pairs = _take(arrays, EDGES)
-    if pairs is None:
-        raise InputError(f"{file} has no edges: expected adj_indices and adj_indptr, edges, or edge_index.")
-    limits.check_edge_rows(pairs.size // 2, file)
-    if pairs.ndim != 2 or 2 not in pairs.shape or pairs.dtype.kind not in "iuf" or (pairs % 1).any():
-        raise InputError(f"The edges in {file} are not pairs of node numbers.")
-    pairs = pairs.T if pairs.shape[1] != 2 or (is_transposed and len(pairs) == 2) else pairs
-    weights = arrays.pop("edge_weight") if np.shape(arrays.get("edge_weight", 0)) == (len(pairs),) else None
-    return pairs.astype(np.int64), weights, int(pairs.max(initial=-1)) + 1
+def _take(arrays: Arrays, *holds: str) -> Any:
+    """Takes out the array that is named as one of `holds`, if there is one."""
+    by_name = {conventions.plain(name): name for name in arrays}
+    names = (by_name[name] for what in holds for name in conventions.ARRAYS[what] if name in by_name)
+    return next(map(arrays.pop, names), None)
 
 
 def _csr(file: str, arrays: Arrays, prefix: str) -> sparse.csr_array:
@@ -150,47 +206,45 @@ def _csr(file: str, arrays: Arrays, prefix: str) -> sparse.csr_array:
     return matrix
 
 
-def _sparse(file: str, features: Any) -> sparse.csr_array:
-    if sparse.issparse(features):
-        return sparse.csr_array(features, dtype=float)
-    if features.ndim not in (1, 2) or features.dtype.kind not in "biuf":
-        raise InputError(f"The features in {file} are not a matrix of numbers.")
-    limits.check("nodes", len(features), file)
-    limits.check("feature values", int(np.count_nonzero(features)), file)
-    table = features[:, None] if features.ndim == 1 else features
-    return sparse.csr_array(table.astype(np.float32) if table.dtype == np.float16 else table).astype(float)
-
-
-def _classes(file: str, labels: np.ndarray, names: np.ndarray | None, notes: list[str]) -> pd.Series:
+def _classes(file: str, labels: Any, names: np.ndarray | None) -> pd.Series:
     if labels.ndim == 2 and labels.shape[1] > 1:
-        if np.count_nonzero(labels, axis=1).max(initial=0) > 1:
-            raise InputError(f"Some nodes in {file} have several classes. Each node may have one.")
-        labels = np.where(labels.any(axis=1), labels.argmax(axis=1), -1)
-    labels = labels.ravel()
-    limits.check("nodes", len(labels), file)
-    if labels.dtype.kind not in "iuf":
-        return cells.as_text(labels.tolist())
-    classes = cells.as_text(labels)
-    if set(classes) != {"-1", "1"} and (labels < 0).any():
-        notes.append(f"A negative class in {file} is read as unknown.")
-        classes[labels < 0] = ""
-    if names is None:
+        limits.check("classes", labels.shape[1], file)
+        labels = class_column.from_one_hot(file, matrices.dense(labels))
+    classes = cells.as_text(np.ravel(matrices.dense(labels)).tolist())
+    if names is None or labels.dtype.kind not in "iuf":
         return classes
     named = {str(number): name for number, name in enumerate(cells.as_text(names.tolist()))} | {"": ""}
+    classes = classes.where(~classes.str.startswith("-"), "")
     if not classes.isin(named).all():
         raise InputError(f"{file} has classes beyond its {len(names)} class names.")
     return classes.map(named)
 
 
-def _mask(file: str, name: str, mask: np.ndarray, count: int, mask_set: int, notes: list[str]) -> np.ndarray:
+def _masks(file: str, name: str, mask: np.ndarray, count: int, counts_from_one: bool) -> np.ndarray:
+    """[sets, nodes], from one mask, several, or the numbers of some nodes."""
     if mask.ndim == 2:
-        sets = mask if mask.shape[1] == count else mask.T
-        if mask_set > len(sets):
-            raise InputError(f"{file} has only {len(sets)} sets of masks.")
-        notes.append(f"{file} has {len(sets)} sets of masks, and set {mask_set} is used.")
-        return sets[mask_set - 1] != 0
+        return (mask if mask.shape[1] == count else mask.T) != 0
     if "mask" in name or mask.dtype == bool or (mask.shape == (count,) and np.isin(mask, (0, 1)).all()):
-        return mask != 0
-    if not np.isin(mask, np.arange(count)).all():
-        raise InputError(f"{name} in {file} names nodes other than 0 to {count - 1:,}.")
-    return np.isin(np.arange(count), mask)
+        return mask[None] != 0
+    nodes = np.arange(count) + (counts_from_one and mask.min(initial=1) > 0)
+    if not np.isin(mask, nodes).all():
+        raise InputError(f"{name} in {file} names nodes other than {nodes[0]} to {nodes[-1]:,}.")
+    return np.isin(nodes, mask)[None]
+
+
+def _chosen_masks(contents: Contents, file: str, masks: Arrays, ids: pd.Series, mask_set: int) -> Arrays:
+    """Set number `mask_set`, from 1. With the first, all are kept as the published splits."""
+
+    def one_set(place: int) -> Arrays:
+        return {name: sets[place % len(sets)] for name, sets in masks.items()}
+
+    if (count := max(map(len, masks.values()), default=1)) > 1:
+        if mask_set > count:
+            raise InputError(f"{file} has only {count} sets of masks.")
+        contents.notes.append(f"{file} has {count} sets of masks, and set {mask_set} is its standard split.")
+        for place in range(count if mask_set == 1 and count <= 100 else 0):
+            fields = [
+                Field(file, name, cells.as_text(mask), "split") for name, mask in one_set(place).items()
+            ]
+            contents.mask_sets.append(InputTable(file, [Field(file, "id", ids, "id"), *fields]))
+    return one_set(mask_set - 1)

@@ -7,21 +7,33 @@ import pandas as pd
 from scipy import sparse
 
 from slgat_core.data import features
-from slgat_core.data.graph import Graph
-from slgat_core.data.readers import conventions, joining, labels, limits, roles, structure
-from slgat_core.data.readers.choices import Choices, ColumnError, Reading
-from slgat_core.data.readers.contents import Contents, Field, InputTable
+from slgat_core.data.graph import Graph, simple_edges
+from slgat_core.data.readers import (
+    class_column,
+    conventions,
+    joining,
+    limits,
+    matrices,
+    node_ids,
+    own_split,
+    roles,
+    structure,
+)
+from slgat_core.data.readers.choices import Choices, ColumnError, Reading, UnclearError
+from slgat_core.data.readers.contents import Contents, InputTable
 from slgat_core.data.readers.feature_builder import FeatureBuilder
+from slgat_core.data.readers.fields import Field
 from slgat_core.data.readers.wording import counted, quoted_list
 from slgat_core.errors import InputError
 
 
 def assemble(contents: Contents, choices: Choices, title: str) -> Reading:
-    fields = contents.fields  # before joining adds row numbers
+    """The graph called `title` that `contents` make, by convention except where `choices` say otherwise."""
+    fields = contents.fields  # as the files have them, before any is added or rewritten
     try:
         _check_rows(contents)
-        roles.recognise(contents, choices)
-        graph, leaking_features = _graph(contents, choices, title)
+        left_out = roles.recognise(contents, choices)
+        graph, leaking_features = _graph(contents, choices, title, left_out)
     except InputError as error:
         refusal = error if isinstance(error, ColumnError) else ColumnError(str(error))
         refusal.columns = tuple(column.shown() for column in fields)
@@ -36,34 +48,56 @@ def _check_rows(contents: Contents) -> None:
             raise InputError(f"There are no {what} in {table.file}.")
 
 
-def _graph(contents: Contents, choices: Choices, title: str) -> tuple[Graph, list[str]]:
+def _graph(
+    contents: Contents, choices: Choices, title: str, left_out: list[Field]
+) -> tuple[Graph, list[str]]:
     notes = contents.notes
     notes[:0] = map(_described, contents.tables)
-    ids = joining.node_ids(contents)
+    joining.check_filled(contents)
+    node_ids.unify_numbers(contents, choices)
+    node_ids.check_first_number(contents, choices)
+    node_ids.number_rows(contents, choices)
+    matrices.add_edge_tables(contents)
+    ids = joining.all_ids(contents)
     columns = joining.node_columns(contents.of_kind("nodes"), ids, notes)
-    node_labels, class_names = labels.classes(_class_column(columns), notes)
+    of_class = [column for column in columns if column.role == "class"]
+    labels, class_names = class_column.read(of_class, ids, contents.tables, choices, notes)
     edge_tables = contents.of_kind("edges")
     edges = joining.edges(edge_tables, ids, notes) if edge_tables else np.empty((0, 2), dtype=np.int64)
-    graph = Graph(
-        title, edges, sparse.csr_array((len(ids), 0)), node_labels, class_names, tuple(ids.tolist())
-    )
-    split = labels.own_split(graph, [column for column in columns if column.role == "split"], notes)
+    no_features = sparse.csr_array((len(ids), 0))
+    graph = Graph(title, edges, no_features, labels, class_names, tuple(ids.tolist()), split_by_id=True)
+    split = own_split.read(graph, [column for column in columns if column.role == "split"], notes)
+    published = [
+        own_split.read(graph, joining.node_columns([masks], ids, []), [])
+        for masks in contents.mask_sets
+        if split
+    ]
 
-    builder = FeatureBuilder(ids, node_labels, choices.numbers_as, notes)
+    builder = FeatureBuilder(ids, labels, choices.numbers_as, notes)
     builder.add_columns(columns)
-    for matrix in contents.matrices + [
-        joining.long_form(table, notes) for table in contents.of_kind("long form")
-    ]:
-        builder.add_matrix(matrix)
+    long_forms = [joining.long_form(table, notes) for table in contents.of_kind("long form")]
+    for matrix in contents.matrices + long_forms:
+        if matrix.holds == "features":
+            builder.add_matrix(matrix)
     values, feature_names = builder.matrix(), builder.names
     if builder.leaking_features:
         notes.append(
-            f"Warning: {quoted_list(builder.leaking_features)} gives the class away, almost without fail. If it was made "
-            "from the class, ignore that column, or every accuracy will flatter."
+            f"Warning: {quoted_list(builder.leaking_features)} gives the class away, almost without fail. "
+            "If it was made from the class, ignore that column, or every accuracy will be too high."
         )
     if not edge_tables:
         edges = _nearest_rows(values, choices.neighbours, notes)
     elif not _varies(values):
+        if left_out:
+            raise UnclearError(
+                f"No features are left, as {quoted_list([column.name for column in left_out])} in "
+                f"{left_out[0].file} cannot be read as any. Describe each node by its edges instead?",
+                roles.answers_about(left_out),
+            )
+        if feature_names:
+            notes.append(
+                f"Warning: {quoted_list(feature_names)} is the same for every node, and is not used."
+            )
         values, feature_names = structure.structural_features(graph.adjacency)
         notes.append(structure.NOTE)
     if isolated := len(ids) - np.count_nonzero(np.bincount(edges.ravel())):
@@ -78,6 +112,7 @@ def _graph(contents: Contents, choices: Choices, title: str) -> tuple[Graph, lis
         feature_names=tuple(feature_names),
         names=_names(columns, ids),
         split=split,
+        published_splits=tuple(filter(None, published)),
         notes=tuple(dict.fromkeys([summary, *notes])),
     ), builder.leaking_features
 
@@ -93,13 +128,6 @@ def _described(table: InputTable) -> str:
     return sentence + "."
 
 
-def _class_column(columns: list[Field]) -> Field:
-    first, *others = (column for column in columns if column.role == "class")
-    if others:
-        raise InputError(f"Only one column can be the class, not both {first} and {others[0]}.")
-    return first
-
-
 def _names(columns: list[Field], ids: pd.Index) -> tuple[str, ...]:
     """From the first name column that says more than the ids do."""
     for column in sorted(columns, key=lambda column: column.plain_name not in conventions.NAME):
@@ -111,7 +139,16 @@ def _names(columns: list[Field], ids: pd.Index) -> tuple[str, ...]:
 
 
 def _varies(values: sparse.csr_array) -> bool:
-    return values.nnz > 0 and bool((values.max(axis=0) != values.min(axis=0)).nnz)
+    """Whether any two rows differ."""
+    first = values[[0]]
+    if (np.diff(values.indptr) != first.nnz).any():
+        return True
+    values.sort_indices()
+    return any(
+        (part.reshape(-1, first.nnz) != part[: first.nnz]).any()
+        for part in (values.data, values.indices)
+        if first.nnz
+    )
 
 
 def _nearest_rows(values: sparse.csr_array, neighbours: int, notes: list[str]) -> np.ndarray:
@@ -120,5 +157,10 @@ def _nearest_rows(values: sparse.csr_array, neighbours: int, notes: list[str]) -
     rows, width = values.shape
     limits.check("edges", rows * neighbours, f"A graph with {neighbours} neighbours for each row")
     notes.append(f"No table holds edges, so each row is joined to its {min(neighbours, rows - 1)} nearest.")
+    # The search breaks ties by position. In a table sorted by class, that would join rows of one class and
+    # give the test labels away. So the rows are sorted by their values, and then shuffled.
+    rng = np.random.default_rng(0)
+    order = np.argsort(values @ rng.random(width), kind="stable")[rng.permutation(rows)]
     mostly_filled = values.nnz > rows * width / 4  # the search is much faster on a dense table
-    return features.nearest_neighbour_edges(values.toarray() if mostly_filled else values, neighbours)
+    points = values[order].toarray() if mostly_filled else values[order]
+    return simple_edges(order[features.nearest_neighbour_edges(points, neighbours)])

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 
 GAPS = ["", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "?", "-", "–", "—", ".", "missing"]
+GAPS += ["<na>", "--", "\\n", "nil", "unknown"]
 GAPS += ["#div/0!", "#value!", "#num!", "#ref!", "#name?"]  # a spreadsheet's errors
 _GROUPED = r"[+-]?(\d*|[1-9]\d{0,2}(\%s\d{2,3})*\%s\d{3})(\%s\d*)?([eE][+-]?\d+)?"
 _SPELLINGS = {".": _GROUPED % (",", ",", "."), ",": _GROUPED % (".", ".", ",")}
@@ -17,6 +19,8 @@ _DECORATION = "[ '’%$€£]"
 def as_text(values: Iterable) -> pd.Series:
     """Typed values as a person would write them: 1.0 is 1, and nothing is an empty cell."""
     series = pd.Series(values).reset_index(drop=True)
+    if series.dtype.kind == "f" and ((series.dropna() % 1 == 0) & (series.dropna().abs() < 1e16)).all():
+        series = series.astype("Int64")
     if series.dtype == object or series.dtype.kind == "f" or series.dtype == "category":
         return pd.Series([_written(value) for value in series.tolist()], dtype=str)
     return series.astype(str).where(series.notna(), "").str.strip()
@@ -30,6 +34,32 @@ def _written(value: object) -> str:
     return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
 
 
+def whole_numbers(texts: pd.Index) -> pd.Index:
+    """`texts` with 3.0, 3,0 and 3e+00 written as 3. All else stays as it is, 007 too."""
+    is_float = texts.str.fullmatch(r"-?(0|[1-9]\d{0,14})(\.0*|,00?|(\.\d+)?[eE]\+?(0?\d|1[0-4]))")
+    if not is_float.any():
+        return texts
+    written = texts.to_numpy(dtype=object, copy=True)
+    for place in np.flatnonzero(is_float):
+        number = Decimal(written[place].replace(",", "."))
+        written[place] = str(int(number)) if number == int(number) else written[place]
+    return pd.Index(written, dtype=str)
+
+
+def are_integers(texts: pd.Index) -> bool:
+    """Whether all `texts` are whole numbers with no leading zero."""
+    return bool(texts.str.fullmatch(r"0|-?[1-9]\d{0,17}").all())
+
+
+def first_numbers(texts: pd.Series) -> pd.Series:
+    """The number in each of `texts` without its unit or remark, as in 12 kg. A date is its day's number."""
+    dates = pd.to_datetime(
+        texts.where(texts.str.match(r"\d{4}-\d\d-\d\d")), format="ISO8601", errors="coerce", utc=True
+    )
+    days = as_text((dates - pd.Timestamp(0, tz="UTC")).dt.days)
+    return days.where(dates.notna(), texts.str.extract(r"([-−]?[.,]?\d(?:[\d.,]*\d)?)")[0].fillna(""))
+
+
 def plain_numbers(texts: pd.Index) -> np.ndarray:
     """Numbers as a program writes them; NaN for all else."""
     return np.array(pd.to_numeric(texts, errors="coerce"), dtype=float)
@@ -38,9 +68,11 @@ def plain_numbers(texts: pd.Index) -> np.ndarray:
 def numbers_by_mark(texts: pd.Index) -> dict[str, np.ndarray]:
     """Numbers as people write them ($1,234.50 or 1.234,5 %), read once with each decimal mark."""
     bare = texts.str.normalize("NFKC")
-    bare = bare.where(~bare.str.contains(r"\d (?:\d\d?\b|\d{4})"), "")  # 1 234 is a number, but 1 2 3 a list
+    bare = bare.where(
+        ~bare.str.contains(r"\d (?:\d\d?\b|\d{4})|, |[.,]\d+ \d+[.,]"), ""
+    )  # 1 234 is a number, but 1 2 3 a list
     bare = bare.str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
-    bare = bare.str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.lower()
+    bare = bare.str.replace(r"^\((.*)\)$|^(.+)-$", r"-\1\2", regex=True).str.lower()  # as accountants do
     bare = bare.where(bare != "true", "1").where(bare != "false", "0")
     readings = {}
     for mark, separator in (".", ","), (",", "."):
@@ -57,7 +89,16 @@ def evident_mark(readings: dict[str, np.ndarray]) -> str | None:
 
 
 def are_numbers(texts: Iterable[str]) -> np.ndarray:
-    return ~np.isnan(np.fmax(*numbers_by_mark(pd.Index(list(texts), dtype=str)).values()))
+    """Whether each of `texts` is a number, in any spelling."""
+    index = pd.Index(list(texts), dtype=str)
+    found = ~np.isnan(plain_numbers(index))
+    found[~found] = ~np.isnan(np.fmax(*numbers_by_mark(index[~found]).values()))
+    return found
+
+
+def union(indexes: list[pd.Index]) -> pd.Index:
+    """The different texts in all of `indexes`."""
+    return pd.Index([], dtype=str).append(indexes).unique()
 
 
 def among(texts: pd.Index, others: pd.Index) -> np.ndarray:

@@ -2,9 +2,11 @@
 
 import re
 
+from slgat_core.data.readers.choices import Holds
+
 ID = ("id", "nodeid", "node", "nodes", "vertexid", "vertex")
 ROW_NUMBER = ("", "index", "unnamed0")
-NAME = ("name", "nodename", "nodenames", "fullname", "username", "title", "label")
+NAME = ("name", "nodename", "nodenames", "fullname", "username", "title", "label", "sharedname")
 CLASS = (
     "class", "classes", "classid", "classname", "classlabel", "label", "labels", "nodelabel", "nodelabels",
     "target", "y", "gt", "groundtruth",
@@ -15,11 +17,28 @@ ENDS = (
     ("from", "to"), ("fromid", "toid"), ("fromnode", "tonode"), ("fromnodeid", "tonodeid"),
     ("startid", "endid"), ("src", "dst"), ("src", "dest"), ("src", "tgt"), ("citing", "cited"),
     ("id1", "id2"), ("node1", "node2"), ("nodea", "nodeb"), ("vertex1", "vertex2"),
+    ("srcid", "dstid"), ("var1", "var2"), ("level0", "level1"),
 )  # fmt: skip
-WEIGHT = ("weight", "weights", "edgeweight", "value", "sign", "rating")
+WEIGHT = ("weight", "weights", "edgeweight", "value", "sign", "rating", "strength", "w", "freq", "count")
 FEATURE = ("feature", "featureid", "featurename", "attribute", "variable", "word", "wordid", "term")
 VALUE = ("value", "count", "weight")
-DRAWING = {"x", "y", "size", "r", "g", "b"}  # what Gephi adds to every node that it saves
+# What drawing programs add to every node. Any set of the first kind shows that one has been at work.
+DRAWN_BY = ({"r", "g", "b", "size"}, {"shapetype"}, {"suid", "selected"}, {"sharedname"}, {"vx", "vy"})
+DRAWING = {"x", "y", "z", "color", "colour", "shape", "fx", "fy"}.union(*DRAWN_BY)
+
+# What people call their arrays, in npz and MATLAB files and in PyG, and their files of one array.
+ARRAYS = {
+    "edges": ("edges", "edgeindex", "edgelist", "adj", "adjmatrix", "adjacency", "adjacencymatrix",
+              "a", "w", "network", "net"),
+    "features": ("nodefeatures", "features", "feature", "feat", "feats", "fea", "x", "attr",
+                 "attrmatrix", "attributes"),
+    "classes": ("nodelabels", "labels", "label", "y", "gnd", "group", "class", "classes", "target"),
+}  # fmt: skip
+UNKNOWN_CLASS = {
+    "na", "nan", "null", "none", "nil", "missing", "unknown", "unk", "notknown", "undefined", "undetermined",
+    "unlabelled", "unlabeled", "notlabelled", "notlabeled", "nolabel", "unassigned", "unclassified",
+    "notavailable", "notspecified", "unspecified", "nodata", "tbd",
+}  # fmt: skip
 
 NOTES_SHEET = ("readme", "notes", "about", "info", "codebook", "legend", "dictionary", "datadictionary")
 
@@ -36,6 +55,53 @@ NO_PART = {"", "none", "na", "nan", "null", "unknown", "unlabelled", "unlabeled"
 def plain(name: str) -> str:
     """`Node ID`, `node_id` and `#node-id` are one name."""
     return re.sub(r"(?<=_id)\(\w+\)$|[\W_]", "", name.casefold())  # Neo4j writes :START_ID(Person)
+
+
+def stem(file: str) -> str:
+    """The name of `file`, or of a sheet or an array in it, without folders and suffixes."""
+    return file.rpartition("/")[2].partition(".")[0]
+
+
+def has_ends(names: list[str]) -> bool:
+    """Whether two of `names` are headings for the ends of an edge."""
+    plain_names = set(map(plain, names))
+    return any(source in plain_names and target in plain_names for source, target in ENDS)
+
+
+def counts_off(names: list[str]) -> bool:
+    """Whether `names` are 0, 1, 2, … or 1, 2, 3, …, perhaps after letters, as in V1 or n0."""
+    prefix, first = names[0][:-1], names[0][-1:]
+    return (
+        first in ("0", "1")
+        and not prefix[-1:].isdigit()
+        and all(name == f"{prefix}{number}" for number, name in enumerate(names, int(first)))
+    )
+
+
+def class_prefix(name: str) -> str:
+    """The "label_" of a one-hot column's `name` such as label_oak or y0; "" if there is none."""
+    found = re.match(r"(?i)(class|label|target|y)([\W_]+(?=.)|(?=\d))", name)
+    return found[0] if found else ""
+
+
+def means_unknown(name: str) -> bool:
+    """Whether a class's `name` is a word or a sign for "not known", such as N/A, (blank) or ?."""
+    return plain(name) in UNKNOWN_CLASS or bool(
+        re.fullmatch(r"\?+|[-–—._]+|\\N|\(blank\)|#[A-Z/0]+[!?]", name)
+    )
+
+
+def array_holds(file: str) -> Holds | None:
+    """What the name of `file`, which holds one array, says that it is."""
+    name = stem(file)
+    for holds, word in (
+        ("features", "feat|attr|embed"),
+        ("classes", "label|class|target"),
+        ("edges", "edge|adj"),
+    ):
+        if plain(name) in ARRAYS[holds] or re.search(rf"(?i)(?<![a-z])({word})", name):
+            return holds  # type: ignore[return-value]
+    return None
 
 
 def is_serial(name: str) -> bool:

@@ -1,65 +1,106 @@
 """Which table holds the edges, and which two of its columns are their ends."""
 
+from itertools import combinations
+
+import numpy as np
 import pandas as pd
 
-from slgat_core.data.readers import cells, conventions
-from slgat_core.data.readers.choices import Role
-from slgat_core.data.readers.contents import Contents, Field, InputTable
-from slgat_core.data.readers.wording import quoted_list
+from slgat_core.data.graph import simple_edges
+from slgat_core.data.readers import cells, conventions, lists, matrices
+from slgat_core.data.readers.choices import Choices, Role, UnclearError
+from slgat_core.data.readers.contents import Contents, InputTable
+from slgat_core.data.readers.fields import Field, ListField
+from slgat_core.data.readers.wording import quoted, quoted_list
 from slgat_core.errors import InputError
 
 
 def named_ends(table: InputTable) -> list[Field]:
+    """The two columns of `table` whose headings say that they are the ends of edges, or none."""
     by_name = {column.plain_name: column for column in table.having(None)}
     return next(([by_name[a], by_name[b]] for a, b in conventions.ENDS if a in by_name and b in by_name), [])
 
 
-def find_table(contents: Contents) -> None:
+def find_table(contents: Contents, choices: Choices) -> None:
     """No heading tells, so go by a file's name, or look for two leading columns that both hold ids."""
     alone = len(contents.tables) + len(contents.matrices) == 1
-    named = [table for table in contents.tables if conventions.kind_of_file(table.file) == "edges"]
-    named = [table for table in named if not (alone or table.first("id") or table.first("class"))]
+    tables = [table for table in contents.tables if table.file not in choices.holds]
+    named = [table for table in tables if conventions.kind_of_file(table.file) == "edges"]
+    named = [table for table in named if not (alone or table.first("class"))]
+    named = [table for table in named if not table.first("id") or _holds_neighbours(table)]
     possible = [table for table in contents.of_kind(None) if _could_be_edges(table, contents, alone)]
     found = named or [table for table in possible if not _open(table)[0].is_unique] or possible
     if len(found) > 1:
-        raise InputError(
-            f"Any of {quoted_list([table.file for table in found])} could hold the edges. "
-            "Head the two columns of the edge table source and target."
-        )
+        raise matrices.which_holds_edges([table.file for table in found], "edges")
     for table in found:
         table.kind = "edges"
-    if found or alone:
-        return
-    # Edges in another layout must not pass for features.
-    for table in contents.tables:
-        if _is_square(table):
-            raise _not_an_edge_table(table.file, "an adjacency matrix")
-    for matrix in contents.matrices:
-        rows, width = matrix.values.shape
-        if rows == width or conventions.kind_of_file(matrix.file) == "edges":
-            raise _not_an_edge_table(matrix.file, "the edges as an array or as lists")
+    if not (found or alone) and (unclear := [table.file for table in tables if _holds_neighbours(table)]):
+        raise matrices.which_holds_edges(unclear, "edges")
+
+
+def _holds_neighbours(table: InputTable) -> bool:
+    """Whether it has, beside each id, a list of other ids."""
+    if len(table.fields) != 2 or not isinstance(table.fields[1], ListField):
+        return False
+    items = lists.items_of(table.fields[1])[0]
+    texts = items.distinct if isinstance(items, Field) else pd.Index(cells.as_text(np.unique(items)))
+    return len(texts) > 2 and cells.among(texts, table.fields[0].distinct).mean() > 0.9
 
 
 def find_columns(table: InputTable, contents: Contents) -> None:
+    """Gives the edge `table` of `contents` its source and target, and in a melted matrix its weight."""
+    if isinstance(table.fields[-1], ListField) and len(table.fields) == 2:
+        items, lengths = lists.items_of(table.fields[1])
+        sources = table.fields[0].take(np.repeat(np.arange(len(table)), lengths))
+        table.fields = [sources, table.fields[1].with_cells(cells.as_text(getattr(items, "cells", items)))]
+        table.fields[0].role = table.fields[1].role = None
     wanted: list[Role] = [end for end in ("source", "target") if not table.first(end)]
     found = named_ends(table) or [column for column in table.having(None) if column.plain_name in wanted]
     if len(found) != len(wanted):
         found = _open(table)
         if 0 < len(wanted) < len(found):
-            _check_first(table, found, len(wanted), contents)
+            _check_first(table, found, wanted, contents)
     for role, column in zip(wanted, found, strict=False):
         column.role = role
+    if len(found) >= len(wanted) and not table.first("weight") and lists_every_pair(table):
+        numeric = [column for column in _open(table) if column.is_numeric]
+        if len(numeric) == 1:
+            numeric[0].role = "weight"
+        elif numeric and not any(column.plain_name in conventions.WEIGHT for column in numeric):
+            answers = {quoted(column.name): {"roles": {column.key: "weight"}} for column in numeric}
+            raise UnclearError(
+                f"{table.file} lists every pair of nodes. Which column is zero for no edge?", answers
+            )
+
+
+def lists_every_pair(table: InputTable) -> bool:
+    """Whether the edge `table` has a row for each pair of its nodes, as a melted matrix does."""
+    ends = table.having("source") + table.having("target")
+    if len(table) < 10 or any(len(table) < column.kinds * (column.kinds - 1) / 2 for column in ends):
+        return False
+    nodes = cells.union([column.distinct for column in ends])
+    pairs = simple_edges(np.column_stack([column.places(nodes) for column in ends]))
+    return len(pairs) == len(nodes) * (len(nodes) - 1) / 2
 
 
 def _open(table: InputTable) -> list[Field]:
-    return [column for column in table.having(None) if column.plain_name not in conventions.ROW_NUMBER]
+    """The columns with no role yet, other than row numbers."""
+    return [
+        column
+        for column in table.having(None)
+        if not (column.plain_name in conventions.ROW_NUMBER and column.is_unique)
+    ]
 
 
 def _ids_elsewhere(table: InputTable, contents: Contents) -> pd.Index:
-    others = [
-        column.distinct for other in contents.tables if other is not table for column in other.fields[:3]
-    ]
-    return pd.Index([], dtype=str).append(others)
+    return cells.union(
+        [
+            column.as_ids
+            for other in contents.tables
+            if other is not table
+            for column in other.fields[:3]
+            if not column.has_fractions
+        ]
+    )
 
 
 def _could_be_edges(table: InputTable, contents: Contents, alone: bool) -> bool:
@@ -68,43 +109,40 @@ def _could_be_edges(table: InputTable, contents: Contents, alone: bool) -> bool:
         return False
     if (alone and table.has_header) or (len(table.fields) > 4 and not table.has_header):
         return False
-    if all(len(column.distinct) <= 2 for column in pair):  # a matrix of zeros and ones
+    if all(column.kinds <= 2 for column in pair):  # a matrix of zeros and ones
         return False
-    return (
-        cells.among(pair[1].distinct, pair[0].distinct.append(_ids_elsewhere(table, contents))).mean() >= 0.5
-    )
+    return cells.among(pair[1].as_ids, pair[0].as_ids.append(_ids_elsewhere(table, contents))).mean() >= 0.5
 
 
-def _check_first(table: InputTable, columns: list[Field], count: int, contents: Contents) -> None:
-    """The first `count` of several columns are taken for ends, unless the values speak against it."""
+def _check_first(table: InputTable, columns: list[Field], wanted: list[Role], contents: Contents) -> None:
+    """The first of several `columns` are taken for the `wanted` ends, unless the values speak against it."""
 
     def holds(column: Field, ids: pd.Index) -> bool:
-        return cells.among(column.distinct, ids).sum() > 0.9 * len(column.distinct)
+        return cells.among(column.as_ids, ids).sum() > 0.9 * column.kinds
 
-    if _is_square(table):
-        raise _not_an_edge_table(table.file, "an adjacency matrix")
-    ids, last = _ids_elsewhere(table, contents), columns[-1]
-    if not table.has_header and last.filled < len(table) and holds(last, ids.append(columns[0].distinct)):
-        raise _not_an_edge_table(table.file, "an adjacency list")
+    ids, last, count = _ids_elsewhere(table, contents), columns[-1], len(wanted)
+    if not table.has_header and last.filled < len(table) and holds(last, ids.append(columns[0].as_ids)):
+        raise InputError(
+            f"Cannot read {table.file}, which seems to hold an adjacency list. "
+            "Give a table with a row for each edge, and the columns source and target."
+        )
+    if len(columns) > 20 and not table.has_header:
+        raise InputError(
+            f"{table.file} has {len(table):,} rows and {len(columns):,} columns. An adjacency matrix must be "
+            "square, and a table of edges has a few columns."
+        )
     likely = [
         column for column in columns if column.plain_name not in conventions.WEIGHT and holds(column, ids)
     ]
     if len(likely) >= count and likely[:count] != columns[:count]:
-        raise InputError(
+        ways = [*combinations(likely[-4:], count), columns[:count]]
+        raise UnclearError(
             f"The first columns of {table.file} may not be the ends of its edges: the ids of nodes are in "
-            f"{quoted_list([column.name for column in likely])}. Give two columns the roles source and target "
-            "(--role COLUMN=source on the command line), or those headings."
+            f"{quoted_list([column.name for column in likely])}. Which are the ends?",
+            {
+                quoted_list([column.name for column in ends]): {
+                    "roles": {column.key: role for column, role in zip(ends, wanted, strict=True)}
+                }
+                for ends in ways
+            },
         )
-
-
-def _is_square(table: InputTable) -> bool:
-    """A column of numbers for each row, and perhaps one of ids."""
-    numeric = sum(column.is_numeric or not column.filled for column in table.fields)
-    return 4 < len(table) <= numeric and len(table.fields) <= len(table) + 1
-
-
-def _not_an_edge_table(file: str, layout: str) -> InputError:
-    return InputError(
-        f"Cannot read {file}, which seems to hold {layout}. "
-        "Give a table with a row for each edge, and the columns source and target."
-    )

@@ -1,19 +1,23 @@
 """Columns and matrices as features that a model can use. Each kind is scaled in its own way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from slgat_core.data import features
-from slgat_core.data.readers import cells, label_leakage, limits
-from slgat_core.data.readers.contents import Field, Matrix
+from slgat_core.data.readers import cells, label_leakage, limits, lists, matrices
+from slgat_core.data.readers.contents import Matrix
+from slgat_core.data.readers.fields import Field
 from slgat_core.data.readers.wording import counted, quoted, quoted_list
 from slgat_core.errors import InputError
 
 MIN_VOCABULARY = 20  # fewer columns than this are not taken for a bag of words
 WORD = r"[^\s!-/:-@\[-^`{-~]+"  # anything between spaces and punctuation, in any script
+AT_ONCE = 500_000  # values; a large table is scaled a few columns at a time
 MAX_VOCABULARY = 5000  # words kept from a column of text
 
 
@@ -30,10 +34,14 @@ class FeatureBuilder:
     _blocks: list[sparse.csr_array] = field(default_factory=list)
 
     def matrix(self) -> sparse.csr_array:
+        """All the features so far."""
+        if len(self._blocks) == 1:  # a large one is not copied
+            return sparse.csr_array(self._blocks[0], dtype=np.float32)
         nothing = sparse.csr_array((len(self.ids), 0), dtype=np.float32)
         return sparse.csr_array(sparse.hstack([nothing, *self._blocks], format="csr", dtype=np.float32))
 
     def add_columns(self, columns: list[Field]) -> None:
+        """Adds those of `columns` whose role makes them features."""
         if numeric := [column for column in columns if column.role == "number"]:
             self._add_number_columns(numeric)
         for column in columns:
@@ -41,67 +49,115 @@ class FeatureBuilder:
                 self._add_category(column.respelled(self.notes))
             elif column.role == "text":
                 self._add_text(column)
+            elif column.role == "list":
+                self.add_matrix(lists.as_matrix(column, self.ids))
 
     def add_matrix(self, matrix: Matrix) -> None:
+        """Adds the columns of `matrix`, whose rows have ids."""
         assert matrix.ids is not None
         if not matrix.ids.is_unique:
             raise InputError(f"{matrix.file} has more than one row for a node.")
+        limits.check("features", matrix.values.shape[1], matrix.file)
         nodes = self.ids.get_indexer(matrix.ids)
-        values, nodes = matrix.values[np.argsort(nodes)], np.sort(nodes)
-        values.sum_duplicates()
-        values.eliminate_zeros()
-        names = np.array(matrix.names, dtype=object)
-        gaps = ~np.isfinite(values.data)
+        order, values = np.argsort(nodes), matrix.values
+        if sparse.issparse(values):
+            values = sparse.csc_array(values[order], dtype=float)
+            values.sum_duplicates()
+
+        def take(places: np.ndarray) -> Any:
+            return (
+                values[:, places] if sparse.issparse(values) else values[np.ix_(order, places)].astype(float)
+            )
+
+        names = matrix.names or [str(place) for place in range(values.shape[1])]
+        self._add_numbers(matrix.file, take, values.size, nodes[order], names, matrix.is_words)
+
+    def _add_number_columns(self, columns: list[Field]) -> None:
+        columns = [
+            column if column.is_numeric else column.with_cells(cells.first_numbers(column.cells))
+            for column in columns
+        ]
+        present = np.zeros(len(self.ids), dtype=bool)
+        for column in columns:
+            if (gaps := np.isnan(column.numbers())).all():
+                raise InputError(f"{column} holds no numbers.")
+            present |= ~gaps
+        nodes = np.flatnonzero(present)
+        limits.check("feature values", len(nodes) * len(columns), columns[0].file)
+
+        def take(places: np.ndarray) -> np.ndarray:
+            return np.array([columns[place].numbers()[nodes] for place in places]).T
+
+        files = " and ".join(sorted({column.file for column in columns}))
+        self._add_numbers(files, take, len(nodes) * len(columns), nodes, [column.name for column in columns])
+
+    def _add_numbers(
+        self,
+        file: str,
+        take: Callable[[np.ndarray], Any],
+        stored: int,
+        nodes: np.ndarray,
+        names: list[str],
+        is_words: bool = False,
+    ) -> None:
+        """`take` gives the columns at some places, dense or sparse, with a row for each of `nodes`."""
+        places, titles = np.arange(len(names)), np.array(names, dtype=object)
+        gaps, used, ones, negative = np.hstack([_counts(take(part)) for part in _parts(places, stored)])
         if gaps.any():
             self.notes.append(
                 f"Filled in {counted(gaps.sum(), 'missing or infinite value')} of "
-                f"{quoted_list(names[np.unique(values.indices[gaps])])}, with the mean (zero, for a word)."
+                f"{quoted_list(titles[gaps > 0])}, with the mean (zero, for a word)."
             )
-            values.data[gaps] = np.nan
         if absent := len(self.ids) - len(nodes):
             self.notes.append(
-                f"Filled in the features of {counted(absent, 'node')} with no values in {matrix.file}."
+                f"Filled in the features of {counted(absent, 'node')} with no values in {file}."
             )
 
-        as_words = self.numbers_as == "words" or (matrix.is_words and not self.numbers_as)
-        words = np.full(len(names), as_words) if as_words or self.numbers_as else _word_columns(values)
+        as_words = self.numbers_as == "words" or (is_words and not self.numbers_as)
+        words = np.full(len(names), as_words)
+        if not (as_words or self.numbers_as):
+            words = _word_columns(len(nodes), used, ones, negative)
         if not words.all():
-            self._add_measurements(matrix.file, values[:, ~words], nodes, names[~words].tolist())
+            self._add_measurements(file, take, places[~words], nodes, titles[~words].tolist())
         if words.any():
-            counts = values[:, words]
-            counts.data = (counts.data != 0) & ~np.isnan(counts.data)
-            self._add_words(
-                f"{counted(words.sum(), 'feature')} in {matrix.file}", counts, nodes, names[words].tolist()
+            counts = sparse.hstack(
+                [sparse.csr_array(take(part)) for part in _parts(places[words], stored)], "csr"
             )
-
-    def _add_number_columns(self, columns: list[Field]) -> None:
-        present = np.zeros(len(self.ids), dtype=bool)
-        for column in columns:
-            numbers = column.numbers()
-            if np.isnan(numbers).all():
-                raise InputError(f"{column} holds no numbers.")
-            present |= ~np.isnan(numbers)
-        nodes = np.flatnonzero(present)
-        limits.check("feature values", len(nodes) * len(columns), columns[0].file)
-        values = sparse.csr_array(np.column_stack([column.numbers()[nodes] for column in columns]))
-        files = " and ".join(sorted({column.file for column in columns}))
-        self.add_matrix(Matrix(files, values, self.ids[nodes], [column.name for column in columns]))
+            counts.data = (counts.data != 0) & np.isfinite(counts.data)
+            self._add_words(
+                f"{counted(words.sum(), 'feature')} in {file}", counts, nodes, titles[words].tolist()
+            )
 
     def _add_measurements(
-        self, file: str, values: sparse.csr_array, nodes: np.ndarray, names: list[str]
+        self,
+        file: str,
+        take: Callable[[np.ndarray], Any],
+        places: np.ndarray,
+        nodes: np.ndarray,
+        names: list[str],
     ) -> None:
-        self._check_room(len(nodes) * len(names))  # standardising fills in the zeros
-        table = values.toarray()
-        for name, column in zip(names, table.T, strict=True):
-            if label_leakage.tells_class(column, self.labels[nodes]):
-                self.leaking_features.append(name)
-            known = ~np.isnan(column)
-            column /= np.abs(column[known]).max(initial=0) or 1  # so that no square overflows
-            varies = known.any() and np.ptp(column[known]) > 0
-            column[:] = np.where(known, column, column[known].mean()) if varies else 0
-        self._add(features.standardised(table), nodes, names)
+        rows, width = len(nodes), len(names)
+        self._check_room(rows * width)  # standardising fills in the zeros
+        scaled, labels = np.empty((rows, width), dtype=np.float32), self.labels[nodes]
+        for part in _parts(np.arange(width), rows * width):
+            table = matrices.dense(take(places[part]))
+            table[np.isinf(table)] = np.nan
+            self.leaking_features += [
+                names[place]
+                for place, column in zip(part, table.T, strict=True)
+                if label_leakage.tells_class(column, labels)
+            ]
+            scaled[:, part] = _standardised(table)
+        # Built from its parts, since converting a dense table takes several times its memory.
+        columns, starts = (
+            np.tile(np.arange(width, dtype=np.int32), rows),
+            np.arange(rows + 1, dtype=np.int32) * width,
+        )
+        block = sparse.csr_array((scaled.ravel(), columns, starts), shape=scaled.shape)
+        block.eliminate_zeros()
+        self._add(block, nodes, names)
         self.notes.append(
-            f"Standardised {counted(len(names), 'numeric feature')} in {file}: {quoted_list(names)}."
+            f"Standardised {counted(width, 'numeric feature')} in {file}: {quoted_list(names)}."
         )
 
     def _add_words(self, what: str, counts: sparse.csr_array, nodes: np.ndarray, names: list[str]) -> None:
@@ -150,16 +206,34 @@ class FeatureBuilder:
         limits.check("feature values", values + sum(block.nnz for block in self._blocks), "The graph")
 
 
-def _word_columns(values: sparse.csr_array) -> np.ndarray:
+def _parts(places: np.ndarray, values: int) -> list[np.ndarray]:
+    return np.array_split(places, max(1, min(len(places), values // AT_ONCE)))
+
+
+def _counts(values: Any) -> np.ndarray:
+    """For each column: how many values are gaps, above zero, one, and below zero."""
+    gaps = values.copy()
+    if sparse.issparse(gaps):
+        gaps.data = ~np.isfinite(gaps.data)
+    else:
+        gaps = ~np.isfinite(gaps)
+    return np.array([marks.sum(axis=0) for marks in (gaps, values > 0, values == 1, values < 0)])
+
+
+def _standardised(table: np.ndarray) -> np.ndarray:
+    """Each column with mean 0 and deviation 1. A gap takes the mean, and a constant column becomes zero."""
+    known = ~np.isnan(table)
+    largest = np.abs(table).max(axis=0, where=known, initial=0)
+    table = table / np.where(largest > 0, largest, 1)  # so that no square overflows
+    varies = table.max(axis=0, where=known, initial=-1) > table.min(axis=0, where=known, initial=1)
+    table = np.where(known & varies, table - np.nansum(table, axis=0) / known.sum(axis=0).clip(1), 0)
+    return table / np.where(varies, table.std(axis=0), 1)
+
+
+def _word_columns(rows: int, used: np.ndarray, ones: np.ndarray, negative: np.ndarray) -> np.ndarray:
     """Word counts are many, never negative and mostly zero. A column such as age, among them, is not one."""
-    rows, width = values.shape
-
-    def per_column(counts: np.ndarray) -> np.ndarray:
-        return np.bincount(values.indices[counts], minlength=width)
-
-    used = per_column(values.data > 0)
-    graded = per_column((values.data > 0) & (values.data != 1)) > 0
-    words = ~(graded & (used > 0.9 * rows)) & (per_column(values.data < 0) == 0)
+    graded = used > ones
+    words = ~(graded & (used > 0.9 * rows)) & (negative == 0)
     # Making values 0 or 1 loses what lies between, as in pixels, so such columns must be much sparser.
     density = 0.15 if graded[words].any() else 0.5
     return words & (words.sum() >= MIN_VOCABULARY) & (used[words].sum() <= density * rows * words.sum())

@@ -3,66 +3,77 @@
 import csv
 import gzip
 import io
-import json
 import os
 import re
+import tarfile
 import zipfile
 import zlib
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePath, PurePosixPath
 from xml.parsers.expat import ExpatError
 
 from bs4.dammit import UnicodeDammit
 from networkx import NetworkXException
+from pyarrow import ArrowException
+from scipy.io.matlab import MatReadError
 
 from slgat_core.data.readers import arrays, grids, headers, limits, networks, objects
 from slgat_core.data.readers.choices import Choices
 from slgat_core.data.readers.contents import Contents
+from slgat_core.data.readers.wording import quoted_list
 from slgat_core.errors import InputError
 
+JSON = {".json", ".cyjs"}
 PICKLES = {".pkl", ".pickle", ".gpickle", ".pt", ".pth", ".joblib"}
 OTHER_FORMATS = {
-    ".xls", ".ods", ".numbers", ".parquet", ".mat", ".rds", ".zip", ".tar", ".tgz", ".pdf",
-    ".gephi", ".gdf", ".net", ".sif", ".cyjs", ".dot", ".gv",
+    ".xls", ".ods", ".numbers", ".rds", ".rdata", ".feather", ".h5", ".7z", ".rar", ".bz2", ".xz", ".pdf",
+    ".gephi", ".gdf", ".net", ".sif", ".dot", ".gv",
 }  # fmt: skip
+# What comes with a graph in a folder or an archive.
+NOT_DATA = re.compile(
+    r"(?i)(^|[\W_])(readme|licen[cs]e|citation|citing|changelog|copying)([\W_]|$)|^(thumbs\.db|desktop\.ini|_success|~\$)"
+    r"|\.(md|rst|pdf|docx?|html?|bib|png|jpe?g|svg|py|ipynb|r|m|sh|ya?ml|log)$"
+)
 MERGED_DOWN = re.compile(rb'mergeCell ref="[A-Z]+(\d+):[A-Z]+(?!\1")\d')
 # Parsers meet a damaged file with almost any exception.
 DAMAGE = (
     ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, SyntaxError, RuntimeError,
-    OverflowError, csv.Error, zlib.error, zipfile.BadZipFile, ExpatError, NetworkXException,
+    OverflowError, csv.Error, zlib.error, zipfile.BadZipFile, tarfile.TarError, ExpatError, NetworkXException,
+    ArrowException, MatReadError,
 )  # fmt: skip
 
 
 def read(paths: list[Path], choices: Choices) -> Contents:
+    """What the files, folders and archives at `paths` hold, read as `choices` say."""
     if not paths:
         raise InputError("No file was given.")
+    opener, found = _Opener(choices), set()
     for path in paths:
         if path.is_dir():
-            raise InputError(f"{path} is a folder. Give the files in it.")
-        if not path.is_file():
+            inside = islice((file.relative_to(path) for file in path.rglob("*") if file.is_file()), 10_000)
+            found |= {
+                (path / file).absolute() for file in opener.data_files(str(path.name or path), list(inside))
+            }
+        elif path.is_file():
+            found.add(path.absolute())
+        else:
             raise InputError(f"There is no file {path}.")
-    paths = sorted({path.absolute() for path in paths}, key=lambda path: (path.name, path))
-    limits.check("bytes", sum(path.stat().st_size for path in paths), "The data")
-    names = [path.name for path in paths]
-    opener = _Opener(choices)
-    for path in paths:
-        file = path.name if names.count(path.name) == 1 else f"{path.parent.name}/{path.name}"
-        try:
-            opener.add(file, path.read_bytes())
-        except InputError:
-            raise
-        except PermissionError as error:
-            raise InputError(
-                f"{file} cannot be opened. If another program has it open, close it there."
-            ) from error
-        except DAMAGE as error:
-            raise InputError(f"{file} is damaged or cut short: {str(error)[:200].rstrip('.')}.") from error
+    limits.check("bytes", sum(path.stat().st_size for path in found), "The data")
+    names = [path.name for path in found]
+    for path in sorted(found, key=lambda path: (path.name, path)):
+        opener.open(
+            path.name if names.count(path.name) == 1 else f"{path.parent.name}/{path.name}", path.read_bytes
+        )
     headers.add_tables(opener.contents, opener.grids, choices)
     return opener.contents
 
 
 def title(paths: list[Path]) -> str:
     """What the files' names begin with, if that is a whole word."""
-    stems = sorted(path.name.partition(".")[0] for path in paths)
+    stems = sorted(path.absolute().name.partition(".")[0] for path in paths)
     shared = os.path.commonprefix(stems)  # noqa: RUF071
     whole_word = shared in stems or shared.endswith(("-", "_", " "))
     return (shared.strip("-_ ") if whole_word else "") or "Your graph"
@@ -75,38 +86,100 @@ class _Opener:
         self.grids: list[grids.Grid] = []  # their headers are found later, when they can be compared
         self.unpacked = 0
 
-    def add(self, file: str, data: bytes) -> None:
+    def data_files(self, folder: str, paths: list[PurePath]) -> list[PurePath]:
+        """Those of the `paths` in a `folder` or an archive that may hold data."""
+        paths = sorted(path for path in paths if not any(part.startswith((".", "__")) for part in path.parts))
+        if others := [path.name for path in paths if NOT_DATA.search(path.name)]:
+            self.contents.notes.append(f"Left out {quoted_list(others)} in {folder}.")
+        paths = [path for path in paths if path.name not in others]
+        limits.check("files", len(paths), folder)
+        if not paths:
+            raise InputError(f"There are no files of data in {folder}.")
+        if repeated := [name for name, count in Counter(path.name for path in paths).items() if count > 1]:
+            raise InputError(
+                f"{folder} has more than one {quoted_list(repeated)}. Give the files of one graph."
+            )
+        return paths
+
+    def open(self, file: str, load: Callable[[], bytes], is_packed: bool = False) -> None:
+        """Reads the bytes that `load` gives. Whatever goes wrong is said of `file`."""
+        try:
+            self._add(file, load(), is_packed)
+        except InputError:
+            raise
+        except PermissionError as error:
+            raise InputError(
+                f"{file} cannot be opened. If another program has it open, close it there."
+            ) from error
+        except MemoryError:
+            raise InputError(f"{file} is too large to read in this computer's memory.") from None
+        except DAMAGE as error:
+            raise InputError(f"{file} is damaged or cut short: {str(error)[:200].rstrip('.')}.") from error
+
+    def _add(self, file: str, data: bytes, is_packed: bool) -> None:
         if data.startswith(b"\x1f\x8b"):
-            file, data = file.removesuffix(".gz"), self._gunzip(file, data)
+            file = re.sub(r"(?i)\.gz$", "", file)
+            data = self._gunzip(file, data)
         suffix = Path(file).suffix.casefold()
-        if not data.strip():
+        if not data or data.isspace():
             raise InputError(f"{file} is empty.")
         if suffix in PICKLES or (data[0] == 0x80 and data.endswith(b".")):
             raise InputError(
                 f"{file} is a pickle, which can run code and is never read. Save it as CSV or npz."
             )
-        if suffix in OTHER_FORMATS:
+        is_tar = suffix in (".tar", ".tgz")
+        if suffix in OTHER_FORMATS or (is_packed and (is_tar or suffix == ".zip")):
             raise InputError(f"{file} is in a format that is not read. Unpack it, or save it as CSV or xlsx.")
-        if suffix in (".npz", ".xlsx", ".xlsm") or data.startswith(b"PK\x03\x04"):
-            self._add_archive(file, data)
-            return
+        if is_tar:
+            return self._add_tar(file, data)
+        if suffix in (".zip", ".npz", ".xlsx", ".xlsm") or data.startswith(b"PK\x03\x04"):
+            return self._add_zip(file, data, may_hold_files=not is_packed and suffix != ".npz")
         self._spend(file, len(data))
         if suffix == ".npy":
             arrays.add_npy(self.contents, file, data)
+        elif suffix == ".mat" and (data.startswith(b"MATLAB") or b"\0" in data[:20]):
+            arrays.add_matlab(self.contents, file, data, self.choices.mask_set)
+        elif re.match(rb"%%?MatrixMarket", data):
+            arrays.add_matrix_market(self.contents, file, b"%%" + data.lstrip(b"%"))
+        elif suffix == ".parquet" or data.startswith(b"PAR1\x15"):
+            objects.add_parquet(self.contents, file, data)
         elif suffix in (".graphml", ".gexf", ".xml") or data.startswith((b"<?xml", b"<graphml")):
             networks.add_xml(self.contents, file, data)
         elif suffix == ".gml":
             networks.add_gml(self.contents, file, self._text(file, data))
-        elif suffix == ".json":
-            objects.add_json(self.contents, file, json.loads(self._text(file, data)))
+        elif suffix in JSON:
+            objects.add_json(self.contents, file, self._text(file, data))
         else:
-            self.grids.append(grids.from_text(file, self._text(file, data), self.contents.notes))
+            data = data if data.isascii() else self._text(file, data).encode()
+            self.grids.append(grids.from_text(file, data, self.choices, self.contents.notes))
+        return None
 
-    def _add_archive(self, file: str, data: bytes) -> None:
+    def _add_members(self, file: str, loaders: dict[str, Callable[[], bytes]]) -> None:
+        by_path = {PurePosixPath(name.replace("\\", "/")): load for name, load in loaders.items()}
+        for path in self.data_files(file, list(by_path)):
+            self.open(path.name, by_path[PurePosixPath(path)], is_packed=True)
+
+    def _add_tar(self, file: str, data: bytes) -> None:
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+            members = [member for member in archive if member.isreg() and not member.issparse()]
+            self._add_members(file, {member.name: archive.extractfile(member).read for member in members})  # type: ignore[union-attr]
+
+    def _add_zip(self, file: str, data: bytes, may_hold_files: bool) -> None:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            self._spend(file, sum(member.file_size for member in archive.infolist()))  # zipfile reads no more
-            if "[Content_Types].xml" not in archive.namelist():
-                arrays.add_npz(self.contents, file, archive, self.choices.mask_set)
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            size = sum(member.file_size for member in members)  # zipfile reads no more
+            is_workbook = "[Content_Types].xml" in archive.namelist()
+            if may_hold_files and not is_workbook:
+                limits.check("bytes", self.unpacked + size, file)
+                if any(member.flag_bits & 1 for member in members):
+                    raise InputError(f"{file} needs a password. Unpack it, and give the files in it.")
+                self._add_members(
+                    file, {member.filename: partial(archive.read, member) for member in members}
+                )
+                return
+            self._spend(file, size)
+            if not is_workbook:
+                arrays.add_npz(self.contents, file, data, self.choices.mask_set)
                 return
             for name in archive.namelist():
                 if name.endswith((".xml", ".rels")):
@@ -123,12 +196,17 @@ class _Opener:
             size = 0
             while block := stream.read(1 << 20):  # measured first, with nothing kept
                 size += len(block)
-                limits.check("bytes", self.unpacked + size, file)
+                self._check_size(file, size)
         return gzip.decompress(data)
 
     def _spend(self, file: str, size: int) -> None:
+        self._check_size(file, size)
         self.unpacked += size
-        limits.check("bytes", self.unpacked, file)
+
+    def _check_size(self, file: str, size: int) -> None:
+        limits.check("bytes", self.unpacked + size, file)
+        if Path(file).suffix.casefold() in JSON:
+            limits.check("bytes of JSON", size, file)
 
     def _text(self, file: str, data: bytes) -> str:
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])

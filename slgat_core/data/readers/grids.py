@@ -4,18 +4,26 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from slgat_core.data.readers import cells, conventions, limits
+from slgat_core.data.readers.choices import Choices
+from slgat_core.data.readers.fields import Field, NumberField
 from slgat_core.data.readers.wording import counted, quoted
 from slgat_core.errors import InputError
 
-HEAD = 200  # rows that are looked at to find the layout
+HEAD = 200  # rows that are looked at to find the layout, or fewer if they are long
+WIDE = 12  # columns; in a wider table, those that hold only numbers are never made into text
 COMMENT = re.compile(r"[#%]+(\s|$)|%%|//|```")
-NETWORKX_EDGE = re.compile(r"^(\S+ \S+) \{('.*)?\}$", re.MULTILINE)  # as `write_edgelist` has it
+NETWORKX_EDGE = re.compile(
+    rb"^(\S+ \S+) \{(?:.*?'weight': (?:np\.\w+\()?([\d.e+-]+))?(?:[^\n]*)\}$", re.MULTILINE
+)
 Rows = list[list[str]]
 
 csv.field_size_limit(limits.LIMITS["bytes"])  # cut at the wrong delimiter, a wide row is one long cell
@@ -23,55 +31,127 @@ csv.field_size_limit(limits.LIMITS["bytes"])  # cut at the wrong delimiter, a wi
 
 @dataclass
 class Grid:
+    """Rows and columns whose first row may be a header."""
+
     file: str
-    frame: pd.DataFrame
-    decimal: str | None
+    head: Rows  # the first rows as text, all of one length
+    columns: list[Field]  # with no names yet, and with the first row
     is_spaced: bool = False
 
 
-def from_text(file: str, text: str, notes: list[str]) -> Grid:
-    if "\0" in text:
+def from_text(file: str, data: bytes, choices: Choices, notes: list[str]) -> Grid:
+    """The table in `data`, which is the UTF-8 text of `file`."""
+    if b"\0" in data:
         raise InputError(f"{file} is not text, nor any other format that can be read.")
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    if NETWORKX_EDGE.match(text):
-        text = NETWORKX_EDGE.sub(r"\1", text)
-        notes.append(f"The edge attributes in {file} are dropped.")
-    lines = text.split("\n", HEAD)[:HEAD]
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").rstrip(b"\x1a")
+    if data.count(b"\n") < 6:
+        data = _edges_in_columns(file, data, notes)
+    step = limits.LIMITS["bytes in a line"]
+    if any(data.find(b"\n", start, start + step) < 0 for start in range(0, len(data) - step, step)):
+        limits.check("bytes in a line", step + 1, f"A line of {file}")
+    if NETWORKX_EDGE.match(data):  # as `write_edgelist` has it
+        data = NETWORKX_EDGE.sub(lambda edge: edge[1] + b" " + (edge[2] or b"1"), data)
+    stream = io.BytesIO(data)
+    lines = [line.decode().rstrip("\n") for line in (*islice(stream, 5), *stream.readlines(200_000))]
     delimiter = _delimiter(lines)
-    reader = csv.reader(_spaced(lines, delimiter), delimiter=delimiter, skipinitialspace=True)
-    numbered = [([cell.strip() for cell in row], reader.line_num) for row in reader]
+    reader = csv.reader(
+        (line + "\n" for line in _spaced(lines, delimiter)), delimiter=delimiter, skipinitialspace=True
+    )
+    numbered = []
+    for row in islice(reader, HEAD):
+        limits.check("columns", len(row) - 3, file)  # allows for id, name and class
+        numbered.append(([cell.strip() for cell in row], reader.line_num))
+    if reader.line_num == len(lines) and stream.read(1):
+        numbered = numbered[:-1] or numbered  # the last row may go on
     head = [row for row, _ in numbered]
     start = _start(file, head, notes)
-    skipped = numbered[start - 1][1] if start else 0
     head = [row for row in head[start:] if any(row)]
-    width = max(len(row) for row in head)
-    limits.check("columns", width, file)
-    _check_size(file, head[0], width, text.count("\n") - skipped - 1)
-    _check_ending(file, text, delimiter, head)
+    width, skipped = max(len(row) for row in head), numbered[start][1]
+    _check_size(file, head[0], width, data.count(b"\n") - skipped)
+    _check_ending(file, data[data.rfind(b"\n") + 1 :].decode(), delimiter, head)
+    if len(head) > 1 and all(len(row) == len(head[0]) + 1 and row[-1] for row in head[1:]):
+        head[0] = ["", *head[0]]  # R gives its row names no heading
+    is_wide = width > WIDE and all(len(row) == width for row in head)
+    head = [row + [""] * (width - len(row)) for row in head]
+    decimal = choices.decimal or _decimal(head, delimiter)
 
+    if start or skipped > 1:  # a title may hold a stray quote. Blank lines keep the line numbers.
+        data = b"\n" * skipped + b"".join(data.split(b"\n", skipped)[skipped:])
+    options = {"sep": r"\s+" if delimiter == " " else delimiter, "names": range(width), "skiprows": skipped}
     try:
-        chunks = pd.read_csv(
-            io.BytesIO(("\n" * skipped + text.split("\n", skipped)[-1]).encode()),  # keeps the line numbers
-            sep=r"\s+" if delimiter == " " else delimiter,
-            names=range(width),
-            dtype=str,
-            na_filter=False,
-            skipinitialspace=True,
-            chunksize=max(1, 2_000_000 // width),
+        columns = _number_columns(file, data, head, choices, decimal, options) if is_wide and decimal else {}
+        places = [place for place in range(width) if place not in columns]
+        chunks = _chunks(data, dtype=str, na_filter=False, usecols=places if columns else None, **options)
+        frame = pd.concat(
+            [pd.DataFrame([[head[0][place] for place in places]], columns=places, dtype=str), *chunks],
+            ignore_index=True,
         )
-        frame = pd.concat(chunks, ignore_index=True)
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(f"{file} is cut short, or has a stray quote or separator: {cause}.") from error
-    frame = pd.DataFrame({place: column.str.strip() for place, column in frame.items()})
-    if len(head) > 1 and all(len(row) == len(head[0]) + 1 and row[-1] for row in head[1:]):
-        frame.iloc[0] = ["", *head[0]]  # R gives its row names no heading
-    if '"' in text and len(frame) < text.count("\n") - skipped:
-        _check_quotes(file, frame, delimiter, notes)
-    return Grid(file, frame, _decimal(head, delimiter), delimiter == " ")
+    columns |= {place: Field(file, "", frame[place].str.strip(), None, decimal) for place in places}
+    if b'"' in data and len(frame) <= data.count(b"\n") - skipped:
+        _check_quotes(file, frame, width, delimiter, notes)
+    return Grid(file, head, [columns[place] for place in range(width)], delimiter == " ")
+
+
+def _chunks(data: bytes, **options: Any) -> Iterator[pd.DataFrame]:
+    rows = max(250, 500_000 // len(options["names"]))
+    return pd.read_csv(io.BytesIO(data), skipinitialspace=True, low_memory=False, chunksize=rows, **options)
+
+
+def _number_columns(
+    file: str, data: bytes, head: Rows, choices: Choices, decimal: str, options: dict
+) -> dict[int, Field]:
+    """The columns that hold only numbers and gaps, by place. One that may be an id or a class is left out,
+    since its spelling matters."""
+    named = conventions.KNOWN | {
+        conventions.plain(key.rpartition(":")[2]) for key in (*choices.roles, choices.label or "")
+    }
+    is_number = np.array([
+        conventions.plain(heading) not in named and not re.search(r" (0\d|\d{16})", " " + " ".join(below[:5]))
+        for heading, *below in zip(*head, strict=True)
+    ])  # fmt: skip
+    is_number[[0, 1, -1]] = False
+    block, end = np.empty((data.count(b"\n") + 2, len(is_number)), order="F"), 1
+    block[0] = cells.plain_numbers(pd.Index(head[0], dtype=str).str.replace(decimal, "."))
+    for chunk in _chunks(data, decimal=decimal, na_values=cells.GAPS, **options):
+        is_number &= [kind.kind in "iuf" for kind in chunk.dtypes]
+        block[end : end + len(chunk), is_number] = chunk.loc[:, is_number].to_numpy(float)
+        end += len(chunk)
+    return {place: NumberField(file, "", block[:end, place]) for place in np.flatnonzero(is_number).tolist()}
+
+
+def _edges_in_columns(file: str, data: bytes, notes: list[str]) -> bytes:
+    """An `edge_index` has its sources in one line and its targets in the next. This gives each a column.
+    Any other `data` is returned as it is."""
+    lines = [line.strip() for line in data.split(b"\n") if line.strip() and not line.startswith(b"#")]
+    if len(lines) not in (2, 3):
+        return data
+    delimiter = next((sign for sign in (b"\t", b";", b",", b"|") if sign in lines[-1]), None)
+    limits.check_edge_rows(max(line.count(delimiter or b" ") for line in lines), file)
+    starts = [
+        [cell.strip(b' "').decode(errors="replace") for cell in line.split(delimiter, 6)[:6]]
+        for line in lines
+    ]
+    if min(map(len, starts)) < 6 or any(
+        conventions.plain(cell) in conventions.KNOWN for cell in starts[0][1:]
+    ):
+        return data
+    if len(lines) == 3 and not conventions.counts_off(starts[0][starts[0][0] == "" :]):
+        return data
+    sources, targets = (line.split(delimiter) for line in lines[-2:])
+    if len(sources) != len(targets):
+        raise InputError(f"{file} has {len(sources):,} cells in one line and {len(targets):,} in the next.")
+    is_labelled = starts[0][0] == "" or conventions.has_ends([starts[-2][0], starts[-1][0]])
+    notes.append(f"{file} has an edge in each column.")
+    return b"source,target\n" + b"\n".join(
+        map(b",".join, zip(sources[is_labelled:], targets[is_labelled:], strict=True))
+    )
 
 
 def from_workbook(file: str, data: bytes, notes: list[str]) -> list[Grid]:
+    """The table on each visible sheet of the workbook `data`."""
     import openpyxl  # slow to import
 
     grids = []
@@ -92,14 +172,16 @@ def from_workbook(file: str, data: bytes, notes: list[str]) -> list[Grid]:
             notes.append(f"The sheet {name} is hidden or holds no data, and was left out.")
             continue
         start = _start(name, frame.head(HEAD).to_numpy().tolist(), notes)
-        grids.append(Grid(name, frame.iloc[start:], "."))
+        frame = frame.iloc[start:].reset_index(drop=True)
+        columns = [Field(name, "", column) for _, column in frame.items()]
+        grids.append(Grid(name, frame.head(HEAD).to_numpy().tolist(), columns))
     if not grids:
         raise InputError(f"{file} is empty: no sheet holds a table.")
     return grids
 
 
-def _spaced(lines: list[str], delimiter: str) -> list[str]:
-    return [" ".join(line.split()) for line in lines] if delimiter == " " else lines
+def _spaced(lines: list[str], delimiter: str) -> Iterable[str]:
+    return (" ".join(line.split()) for line in lines) if delimiter == " " else lines
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -109,12 +191,13 @@ def _delimiter(lines: list[str]) -> str:
     lines = [line for line in lines if line.strip() and not COMMENT.match(line)]
 
     def agreeing(delimiter: str) -> float:
-        rows = list(csv.reader(_spaced(lines, delimiter), delimiter=delimiter, skipinitialspace=True))
-        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0) / max(1, len(rows))
+        rows = islice(csv.reader(_spaced(lines, delimiter), delimiter=delimiter, skipinitialspace=True), HEAD)
+        widths = [len(row) for row in rows]
+        return max(Counter(width for width in widths if width > 1).values(), default=0) / max(1, len(widths))
 
     scores = {delimiter: agreeing(delimiter) for delimiter in "\t;,| "}
     best = max("\t;,|", key=scores.__getitem__)
-    only_decimal_commas = best == "," and not re.search(r"\D,|,\D", "\n".join(lines))
+    only_decimal_commas = best == "," and not re.search(r"\D,|,[^\d-]", "\n".join(lines[:HEAD]))
     # Names hold spaces too, so spaces must win clearly.
     return " " if scores[" "] and scores[" "] >= scores[best] * (1 if only_decimal_commas else 2) else best
 
@@ -130,7 +213,7 @@ def _start(file: str, head: Rows, notes: list[str]) -> int:
 
     def fits(place: int) -> bool:
         row = head[place]
-        wide_enough = sum(map(bool, row)) > 1 or lengths == {1} or numbered[place]
+        wide_enough = sum(map(bool, row)) > 1 or lengths == {1} or (numbered[place] and len(row) > 1)
         return wide_enough and min(lengths) - 1 <= len(row) <= max(lengths) + 1
 
     def headings(place: int) -> int:
@@ -160,19 +243,20 @@ def _check_size(file: str, first_row: list[str], width: int, rows: int) -> None:
         limits.check_edge_rows(rows, file)
 
 
-def _check_ending(file: str, text: str, delimiter: str, head: Rows) -> None:
-    last_line = text[text.rfind("\n") + 1 :]
+def _check_ending(file: str, last_line: str, delimiter: str, head: Rows) -> None:
     last = next(csv.reader(_spaced([last_line], delimiter), delimiter=delimiter, skipinitialspace=True))
     short = len(last) < min((len(row) for row in head[:-1]), default=0)
     if short and last_line.strip() and '"' not in last_line and not COMMENT.match(last_line):
         raise InputError(f"{file} is cut short: it ends in the middle of a row, at {quoted(last_line)}.")
 
 
-def _check_quotes(file: str, frame: pd.DataFrame, delimiter: str, notes: list[str]) -> None:
+def _check_quotes(file: str, frame: pd.DataFrame, width: int, delimiter: str, notes: list[str]) -> None:
     """All that stands between two stray quotes is read as one cell."""
     spanning = [cell for _, column in frame.items() for cell in column[column.str.contains("\n")]]
-    if spanning and all(
-        cell.count(delimiter) >= cell.count("\n") * (frame.shape[1] - 1) for cell in spanning
+    if (
+        spanning
+        and all(cell.count(delimiter) >= cell.count("\n") * (width - 1) for cell in spanning)
+        and not spanning[0].endswith(("]", ")"))
     ):
         notes.append(
             f"Warning: a cell of {file} runs over several lines that look like rows, from "
@@ -181,6 +265,6 @@ def _check_quotes(file: str, frame: pd.DataFrame, delimiter: str, notes: list[st
 
 
 def _decimal(head: Rows, delimiter: str) -> str | None:
-    texts = pd.Index(list({cell for row in head for cell in row}), dtype=str)
+    texts = pd.Index([cell for row in head for cell in row[:100] if len(cell) < 30], dtype=str).unique()
     doubtful = delimiter == ";" or texts.str.fullmatch(r"[+-]?\d{1,3},\d{3}").any()
     return cells.evident_mark(cells.numbers_by_mark(texts)) or (None if doubtful else ".")

@@ -5,48 +5,136 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from slgat_core.data.readers import cells, conventions
-from slgat_core.data.readers.choices import Choices
-from slgat_core.data.readers.contents import Contents, Field, InputTable
-from slgat_core.data.readers.grids import COMMENT, HEAD, Grid
-from slgat_core.data.readers.wording import counted, quoted, quoted_list
+from slgat_core.data.readers import cells, conventions, matrices
+from slgat_core.data.readers.choices import Choices, UnclearError
+from slgat_core.data.readers.contents import Contents, InputTable
+from slgat_core.data.readers.grids import COMMENT, Grid, Rows
+from slgat_core.data.readers.wording import counted, quoted
 from slgat_core.errors import InputError
 
 TOTAL = {"total", "totals", "grandtotal", "sum"}
 
 
 def add_tables(contents: Contents, grids: list[Grid], choices: Choices) -> None:
-    if unknown := sorted(set(choices.headers) - {grid.file for grid in grids}):
-        raise InputError(f"There is no table {quoted_list(unknown)} to have a header.")
+    """Adds each of `grids` to `contents`, as a table or as an adjacency matrix."""
     for grid in grids:
-        filled = grid.frame.ne("").to_numpy()
-        grid.frame = grid.frame.loc[filled.any(axis=1), filled.any(axis=0)]
+        _drop_empty(grid, contents.notes)
+    with_edges = [grid.file for grid in grids if conventions.has_ends(grid.head[0])]
+    with_edges += [
+        source.file
+        for source in (*grids, *contents.matrices)
+        if conventions.kind_of_file(source.file) == "edges"
+    ]
+    has_edges = bool(
+        with_edges or contents.of_kind("edges") or {"edges", "adjacency"} & set(choices.holds.values())
+    )
+    is_alone = len(grids) + len(contents.tables) + len(contents.matrices) == 1
+    grids = [grid for grid in grids if not _add_adjacency(contents, grid, choices, has_edges or is_alone)]
     # Ids stand in the first two columns. A first row that holds one is data.
-    ids = [grid.frame.iloc[1:, place] for grid in grids for place in range(min(2, grid.frame.shape[1]))]
-    ids += [column.cells for column in contents.fields if column.role == "id"]
+    ids = [column.cells[1:] for grid in grids for column in grid.columns[:2]]
+    ids += [column.cells for _, column in contents.having("id")]
     for grid in grids:
-        is_linqs = grid.file.casefold().endswith((".content", ".cites"))
-        has_header = choices.headers.get(grid.file, not is_linqs and _has_header(grid.frame, ids))
-        table = _table(grid, has_header, choices.decimal or grid.decimal, contents.notes)
+        has_header = choices.headers.get(grid.file)
+        is_numbers = len(grid.head[0]) <= 3 and cells.are_integers(
+            pd.Index(list(filter(None, grid.head[0])), dtype=str)
+        )
+        if (
+            is_numbers
+            and grid.head[0][0]
+            and (has_header or (has_header is None and _is_no_edge(grid, ids, contents.notes)))
+        ):
+            contents.notes.append(
+                f"Skipped the first line of {grid.file}, {quoted(' '.join(grid.head[0]).strip())}."
+            )
+            _keep_rows(grid, np.arange(1, len(grid.columns[0])))
+            _drop_empty(grid, contents.notes)
+            has_header = None
+        if has_header is None:
+            has_header = not grid.file.casefold().endswith((".content", ".cites")) and _has_header(
+                grid.head, ids
+            )
+        table = _table(grid, has_header, contents.notes)
         if grid.file.casefold().endswith(".content"):
             table.kind, table.fields[0].role, table.fields[-1].role = "nodes", "id", "class"
         contents.tables.append(table)
 
 
-def _has_header(frame: pd.DataFrame, ids: list[pd.Series]) -> bool:
-    first, *below = frame.head(HEAD).to_numpy().tolist()
+def _add_adjacency(contents: Contents, grid: Grid, choices: Choices, needs_name: bool) -> bool:
+    holds = choices.holds.get(grid.file)
+    kind = conventions.kind_of_file(grid.file)
+    is_meant = holds == "adjacency" or (holds is None and kind == "edges")
+    if not is_meant and (
+        holds or kind or needs_name or set(map(conventions.plain, grid.head[0])) & set(conventions.CLASS)
+    ):
+        return False
+    matrix = matrices.adjacency_in(grid.file, grid.head[0], grid.columns)
+    if matrix is None and holds:
+        raise InputError(f"{grid.file} is not a square of numbers, so it cannot be an adjacency matrix.")
+    if matrix is not None:
+        matrix.holds = "adjacency" if is_meant else None  # then its values decide
+        contents.matrices.append(matrix)
+    return matrix is not None
+
+
+def _is_no_edge(grid: Grid, ids: list[pd.Series], notes: list[str]) -> bool:
+    """Whether a first row of whole numbers counts the nodes and edges, or the columns. Asks if it may."""
+    first, rows = [int(cell) for cell in grid.head[0] if cell], len(grid.columns[0]) - 1
+    if len(first) < 2 or rows < 2:
+        return False
+    ends = cells.union([pd.Index(column.cells[1:]) for column in grid.columns[:2]])
+    numbers = cells.plain_numbers(ends)
+    if np.isnan(numbers).any():
+        return (first[:2] == [0, 1] and not cells.are_numbers(grid.columns[0].cells[1:5]).any()) or (
+            rows in first
+            and not cells.among(
+                pd.Index(grid.head[0][:2]), cells.union([pd.Index(column) for column in ids])
+            ).any()
+        )
+    names_nodes = all(any(column.eq(cell).any() for column in ids) for cell in grid.head[0][:2])
+    counts_edges = any(count in (rows, 2 * rows, rows / 2) for count in first)
+    counts_nodes = any(count in (len(ends), numbers.max(), numbers.max() + 1) for count in first)
+    is_past_ids = max(first) > numbers.max() and min(first) >= min(len(ends), rows / 2)
+    if counts_edges and (counts_nodes or is_past_ids) and not names_nodes:
+        return True
+    is_count = (counts_edges and counts_nodes and min(first) >= len(ends)) or (
+        counts_nodes and is_past_ids and not names_nodes
+    )
+    # pandas heads unnamed columns 0,1. Above rows in no order, that is hardly the first edge by chance.
+    is_heading = (
+        first == list(range(len(first)))
+        and not grid.is_spaced
+        and not grid.columns[0].is_unique
+        and not grid.columns[1].is_binary
+    )
+    sources = grid.columns[0].numbers(strict=False)
+    if is_count or (is_heading and np.count_nonzero(np.diff(sources) < 0) > 0.4 * rows > 8):
+        raise UnclearError(
+            f"Is the first line of {grid.file}, {quoted(' '.join(grid.head[0]))}, an edge? It may "
+            f"{'count the nodes and edges' if is_count else 'number the columns'}.",
+            {
+                "No, skip it": {"headers": {grid.file: True}},
+                "Yes, it is an edge": {"headers": {grid.file: False}},
+            },
+        )
+    if is_heading and grid.head[1] != grid.head[0]:
+        notes.append(
+            f"The first line of {grid.file} is read as an edge. "
+            "If it only numbers the columns, say that it is a header."
+        )
+    return False
+
+
+def _has_header(head: Rows, ids: list[pd.Series]) -> bool:
+    first, *below = head
     below = [row for row in below if row != first]
     seen = {cell for row in below for cell in row}
     if any(conventions.plain(cell) in conventions.KNOWN and cell not in seen for cell in first):
         return True
-    counting = [str(place) for place in range(len(first))]  # what pandas writes for unnamed columns
-    if first == ["", *counting[:-1]] or (first == counting and len(first) > 3):
-        return True
-    if first == counting and below and not cells.are_numbers(row[0] for row in below).any():
-        return True
+    if (first[0] == "" or len(first) > 3) and conventions.counts_off(first[first[0] == "" :] or [""]):
+        return True  # what pandas and R write for unnamed columns
     texts = list(seen.union(first))
     numbers = {text for text, numeric in zip(texts, cells.are_numbers(texts), strict=True) if numeric}
-    words = [cell for cell in first if cell not in numbers and cell.casefold() not in cells.GAPS]
+    words = {cell for cell in first if cell not in numbers and cell.casefold() not in cells.GAPS}
     # In a wider table a number may be a heading, such as a year, and an id only by chance.
     leading = [cell for cell in first[:2] if cell in words or (cell and len(first) <= 3)]
     if any(column.isin(leading).any() for column in ids):
@@ -54,49 +142,62 @@ def _has_header(frame: pd.DataFrame, ids: list[pd.Series]) -> bool:
     for heading, *column in zip(first, *below, strict=True):
         if heading in words and any(column) and numbers.issuperset(filter(None, column)):
             return True
-    return len(words) == len(first) and not seen.intersection(words)
+    return words.issuperset(first) and not seen.intersection(words)
 
 
-def _table(grid: Grid, has_header: bool, decimal: str | None, notes: list[str]) -> InputTable:
-    frame, file = grid.frame, grid.file
-    first = frame.iloc[0].tolist()
-    body = _data_rows(file, frame.iloc[1:] if has_header else frame, first if has_header else None, notes)
-    # A comment may have been wider than the table.
-    used = [place for place, cell in enumerate(first) if cell or body.iloc[:, place].ne("").any()]
-    body, first = body.iloc[:, used], [first[place] for place in used]
-    if grid.is_spaced and len(first) > 2 and (short := body.iloc[:, -1].eq("").sum()):
+def _keep_rows(grid: Grid, rows: np.ndarray) -> None:
+    if len(rows) < len(grid.columns[0]):
+        grid.columns = [column.take(rows) for column in grid.columns]
+        grid.head = [grid.head[row] for row in rows[rows < len(grid.head)]] or grid.head[:1]
+
+
+def _drop_empty(grid: Grid, notes: list[str]) -> None:
+    """Drops empty rows and columns, comments, repeats of a header and a closing total."""
+    first, leading = grid.head[0], grid.columns[0].cells
+    filled = np.zeros(len(leading), dtype=np.int32)
+    for column in grid.columns:
+        filled += column.is_filled
+    is_comment = leading.str.match(COMMENT.pattern) & (leading.str.startswith("#") | (filled == 1))
+    dropped = is_comment.to_numpy().copy()
+    dropped[0] = False
+    if len(filled) > 1 and filled.any():
+        last = np.flatnonzero(filled)[-1]
+        dropped[last] |= conventions.plain(leading[last]) in TOTAL and filled[last] < filled[0]
+    if dropped.any():
+        notes.append(f"Skipped {counted(dropped.sum(), 'row')} of comments or totals in {grid.file}.")
+    head = [row for row in grid.head[1:] if any(row) and not COMMENT.match(row[0])]
+    _keep_rows(grid, np.flatnonzero((filled > 0) & ~dropped))
+    used = [place for place, column in enumerate(grid.columns) if first[place] or column.filled]
+    grid.columns, grid.head = (
+        [grid.columns[place] for place in used],
+        [[row[place] for place in used] for row in (first, *head)],
+    )
+
+
+def _table(grid: Grid, has_header: bool, notes: list[str]) -> InputTable:
+    file, first = grid.file, grid.head[0]
+    if has_header:
+        is_header = np.logical_and.reduce(
+            [column.cells == cell for column, cell in zip(grid.columns[:2], first, strict=False)]
+        )
+        is_header[1:] &= not cells.are_numbers(first[:2]).all()
+        if repeats := is_header.sum() - 1:
+            notes.append(f"Skipped {counted(repeats, 'row')} of repeated headings in {file}.")
+        _keep_rows(grid, np.flatnonzero(~is_header))
+    columns, last = grid.columns, grid.columns[-1]
+    if grid.is_spaced and len(first) > 2 and (short := len(last) - last.filled):
         notes.append(
             f"Warning: {file} has too few cells in {counted(short, 'row')}. Spaces cannot show which cell is "
             "missing, so it is taken to be the last. If it is not, divide the cells with commas."
         )
-    names = first if has_header else [f"column {place + 1}" for place in range(len(first))]
-    fields, times = [], Counter[str]()
-    for place, (name, (_, column)) in enumerate(zip(names, body.items(), strict=True)):
-        if not name and place == len(names) - 1 and (column == "").any():
-            row = ", ".join(body[column != ""].iloc[0])
-            raise InputError(f"A row of {file} has more cells than the header: {quoted(row)}.")
-        name = " ".join(name.split()) or (f"column {place + 1}" if place else "")
+    if has_header and not first[-1] and last.filled < len(last):
+        row = ", ".join(column.cells[int(np.argmax(last.is_filled))] for column in columns[:20])
+        raise InputError(f"A row of {file} has more cells than the header: {quoted(row)}.")
+    times = Counter[str]()
+    for place, (heading, column) in enumerate(zip(first, columns, strict=True)):
+        name = " ".join(heading.split()) * has_header or (
+            f"column {place + 1}" if place or not has_header else ""
+        )
         times[name] += 1
-        fields.append(
-            Field(file, name if times[name] == 1 else f"{name} ({times[name]})", column, None, decimal)
-        )
-    return InputTable(file, fields, has_header=has_header)
-
-
-def _data_rows(file: str, body: pd.DataFrame, header: list[str] | None, notes: list[str]) -> pd.DataFrame:
-    """Without comments, repeats of the header and a closing total."""
-    leading = body.iloc[:, 0]
-    suspects = leading.str.startswith(("#", "%", "//", "```")) | (leading == (header[0] if header else "#"))
-    suspects.iloc[-1:] = True
-    dropped = [
-        place
-        for place, row in zip(np.flatnonzero(suspects), body[suspects].to_numpy().tolist(), strict=True)
-        if row == header
-        or (COMMENT.match(row[0]) and (row[0][0] == "#" or not any(row[1:])))
-        or (place == len(body) - 1 and conventions.plain(row[0]) in TOTAL and "" in row and header)
-    ]
-    if dropped:
-        notes.append(
-            f"Skipped {counted(len(dropped), 'row')} of comments, totals or repeated headings in {file}."
-        )
-    return body.drop(body.index[dropped]).reset_index(drop=True)
+        column.name = name if times[name] == 1 else f"{name} ({times[name]})"
+    return InputTable(file, columns, has_header=has_header)

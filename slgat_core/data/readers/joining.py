@@ -1,30 +1,23 @@
 """Brings every table's rows together by id."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from slgat_core.data.graph import simple_edges
-from slgat_core.data.readers import cells, limits
-from slgat_core.data.readers.contents import Contents, Field, InputTable, Matrix
+from slgat_core.data.readers import cells, edge_columns, limits
+from slgat_core.data.readers.contents import Contents, InputTable, Matrix
+from slgat_core.data.readers.fields import Field, ListField
 from slgat_core.data.readers.wording import counted, quoted, quoted_list
 from slgat_core.errors import InputError
 
-_EMPTY = pd.Index([], dtype=str)
 
-
-def node_ids(contents: Contents) -> pd.Index:
-    """Every id that any file names, in an order that owes nothing to the order of rows."""
-    keys = [column for column in contents.fields if column.role in ("id", "source", "target")]
-    for column in keys:
-        limits.check("nodes", len(column.distinct), column.file)
-        _check_filled(contents, column)
-    ends = _EMPTY.append([column.distinct for column in keys if column.role != "id"]).unique()
-    _number_rows(contents, ends)
-
+def all_ids(contents: Contents) -> pd.Index:
+    """Every id that any file of `contents` names, in an order that owes nothing to the order of rows."""
+    keys = [column for _, column in contents.having("id", "source", "target")]
+    ends = cells.union([column.distinct for column in keys if column.role != "id"])
     described = {column.file: column.distinct for column in contents.fields if column.role == "id"}
     described |= {matrix.file: matrix.ids for matrix in contents.matrices}
     for file, ids in described.items():
@@ -33,7 +26,7 @@ def node_ids(contents: Contents) -> pd.Index:
                 f"No id in {file} is in the edges. It has {quoted_list(cells.in_order(ids), 3)}, "
                 f"and the edges have {quoted_list(cells.in_order(ends), 3)}."
             )
-    listed_ids = _EMPTY.append(list(described.values())).unique()
+    listed_ids = cells.union(list(described.values()))
     strangers = ends[~cells.among(ends, listed_ids)]
     limits.check("nodes", len(listed_ids) + len(strangers), "The graph")
     if len(strangers):
@@ -43,8 +36,8 @@ def node_ids(contents: Contents) -> pd.Index:
         )
         if alike := int(cells.among(_loosely(strangers), _loosely(listed_ids)).sum()):
             contents.notes.append(
-                f"Warning: {alike:,} of them would match a listed node but for letter case, leading zeros or "
-                "a decimal point. Ids are compared exactly as written."
+                f"Warning: {alike:,} of them would match a listed node but for letter case or leading zeros. "
+                "Ids are compared as they are written."
             )
         for column in keys:
             if not cells.among(column.distinct, listed_ids).any():
@@ -55,78 +48,52 @@ def node_ids(contents: Contents) -> pd.Index:
 
 
 def _loosely(ids: pd.Index) -> pd.Index:
-    return ids.str.normalize("NFKC").str.lower().str.replace(r"^0+|\.0+$", "", regex=True)
+    return ids.str.normalize("NFKC").str.lower().str.replace(r"^0+", "", regex=True)
 
 
-def _check_filled(contents: Contents, column: Field) -> None:
-    if column.filled < len(column.cells):
-        place = int(np.argmax(column.cells == ""))
-        table = next(table for table in contents.tables if column in table.fields)
-        row = ", ".join(other.cells.iloc[place] for other in table.fields)
-        raise InputError(f"Data row {place + 1:,} of {column.file} has no {column.role}: {quoted(row)}.")
+def check_filled(contents: Contents) -> None:
+    """Refuses a row of `contents` that lacks its id, or one end of its edge."""
+    for table, column in contents.having("id", "source", "target"):
+        limits.check("nodes", column.kinds, column.file)
+        if column.filled < len(column):
+            place = int(np.argmin(column.is_filled))
+            row = ", ".join(other.cells.iloc[place] for other in table.fields[:20])
+            raise InputError(f"Data row {place + 1:,} of {column.file} has no {column.role}: {quoted(row)}.")
 
 
-def _number_rows(contents: Contents, ends: pd.Index) -> None:
-    """Ids for the tables and matrices that have none."""
-    tables = contents.of_kind("nodes")
-    id_columns = [column for table in tables for column in table.having("id")]
-
-    def ids_for(file: str, count: int) -> pd.Index:
-        limits.check("nodes", count, file)
-        named = ends.append([column.distinct for column in id_columns]).unique()
-        for first in 0, 1:
-            numbers = pd.Index(np.arange(first, first + count).astype(str), dtype=str)
-            if not len(named) or (
-                cells.among(named, numbers).all() and (named == str(count if first else 0)).any()
-            ):
-                contents.notes.append(
-                    f"{file} has no ids, so its rows are nodes {first}, {first + 1} and so on."
-                )
-                for column in id_columns:
-                    if len(column.cells) == count and (column.cells != numbers).any():
-                        contents.notes.append(
-                            f"Warning: {column.file} lists the nodes in another order. "
-                            f"If {file} follows that order, give it a column of ids."
-                        )
-                return numbers
-        if len(id_columns) == 1 and len(id_columns[0].cells) == count:
-            contents.notes.append(
-                f"{file} has no ids, so its rows are matched in order to {id_columns[0].file}."
-            )
-            return pd.Index(id_columns[0].cells)
-        raise InputError(f"{file} has no id column, and its {count:,} rows do not match the nodes. Add one.")
-
-    for table in tables:
-        if not table.first("id"):
-            table.fields.append(Field(table.file, "row", pd.Series(ids_for(table.file, len(table))), "id"))
-    for matrix in contents.matrices:
-        if matrix.ids is None:
-            matrix.ids = ids_for(matrix.file, matrix.values.shape[0])
+def _pairs(table: InputTable, ids: pd.Index, notes: list[str]) -> np.ndarray:
+    pairs = np.column_stack([table.having(end)[0].places(ids) for end in ("source", "target")])
+    if (column := table.first("weight")) is None:
+        return pairs
+    weights = column.numbers(strict=False)
+    absent = (weights == 0) | (np.isnan(weights) & column.is_numeric & edge_columns.lists_every_pair(table))
+    if absent.any():
+        notes.append(f"A weight of zero is no edge: left out {counted(absent.sum(), 'row')} by {column}.")
+    if (weights[~absent & ~np.isnan(weights)] != 1).any():
+        notes.append(f"The weights in {column.file} are dropped: every edge counts the same.")
+    if negative := np.count_nonzero(weights < 0):
+        notes.append(f"Kept {counted(negative, 'edge')} of negative weight as ordinary edges.")
+    return pairs[~absent]
 
 
 def edges(tables: list[InputTable], ids: pd.Index, notes: list[str]) -> np.ndarray:
-    pairs = np.concatenate(
-        [
-            np.column_stack([table.having(end)[0].places(ids) for end in ("source", "target")])
-            for table in tables
-        ]
-    )
+    """The simple edges in `tables`, as places in `ids`."""
+    pairs = np.concatenate([_pairs(table, ids, notes) for table in tables])
     simple = simple_edges(pairs)
     limits.check("edges", len(simple), "The graph")
     loops = np.count_nonzero(pairs[:, 0] == pairs[:, 1])
     if not len(simple):
-        raise InputError(f"There are no edges{' but self-loops' * bool(loops)} in {tables[0].file}.")
+        why = "but self-loops" if loops else "of a weight other than zero"
+        raise InputError(f"There are no edges {why} in {tables[0].file}.")
     notes.append("Edges are undirected: any direction is dropped.")
     if loops:
         notes.append(f"Removed {counted(loops, 'self-loop')}.")
     if repeats := len(pairs) - loops - len(simple):
         notes.append(f"Merged {counted(repeats, 'duplicate edge')}, counting those that run the other way.")
-    for column in (column for table in tables for column in table.having("weight")):
-        weights = column.numbers(strict=False)
-        if (weights[~np.isnan(weights)] != 1).any():
-            notes.append(f"The weights in {column.file} are dropped: every edge counts the same.")
-        if weak := np.count_nonzero(weights <= 0):
-            notes.append(f"Kept {counted(weak, 'edge')} of negative or zero weight as ordinary edges.")
+    if len(ids) > 10 and len(simple) > 0.45 * len(ids) * (len(ids) - 1):
+        notes.append(
+            "Warning: nearly every pair of nodes is joined. Leave out the weak pairs, or give them weight 0."
+        )
     return simple
 
 
@@ -140,18 +107,15 @@ def node_columns(tables: list[InputTable], ids: pd.Index, notes: list[str]) -> l
             if column.role in ("id", "ignored"):
                 continue
             if rows is not None:
-                column = replace(
-                    column, cells=pd.Series(column.cells.array.take(rows, allow_fill=True, fill_value=""))
-                )
-            if column.role in ("class", "category"):  # a column with blanks is saved as 1.0, 2.0
-                column = replace(
-                    column, cells=column.cells.str.replace(r"^(-?\d+)(\.0+|,00?)$", r"\1", regex=True)
-                )
+                column = column.take(rows)
+            if column.role in ("class", "category") and not column.as_ids.equals(column.distinct):
+                column = column.mapped(column.distinct, column.as_ids)  # one with blanks is saved as 1.0, 2.0
             name = column.name if spellings[column.name.casefold()] > 1 else column.name.casefold()
-            key = (column.role, name, table.has_header or table.file)
+            key = (column.role, name, (table.has_header and not isinstance(column, ListField)) or table.file)
             merged[key] = _combined(merged[key], column, ids, notes) if key in merged else column
-    names = cells.in_order([column.name for column in merged.values()])
-    return sorted(merged.values(), key=lambda column: names.get_loc(column.name))
+    names = cells.in_order([column.name for column in merged.values()]).tolist()
+    places = {name: place for place, name in enumerate(names)}
+    return sorted(merged.values(), key=lambda column: places[column.name])
 
 
 def _rows(table: InputTable, ids: pd.Index, notes: list[str]) -> np.ndarray | None:
@@ -176,7 +140,7 @@ def _combined(first: Field, second: Field, ids: pd.Index, notes: list[str]) -> F
         if first.role in ("class", "split"):
             raise InputError(disagreement)
         notes.append(f"{disagreement} The first is used.")
-    return replace(first, cells=first.cells.where(first.cells != "", second.cells))
+    return first.with_cells(first.cells.where(first.cells != "", second.cells))
 
 
 def long_form(table: InputTable, notes: list[str]) -> Matrix:

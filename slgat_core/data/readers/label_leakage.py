@@ -17,14 +17,20 @@ def tells_class(values: np.ndarray, labels: np.ndarray) -> bool:
     minority = len(labels) - sizes.max()
     if minority < ENOUGH:
         return False
-    _, groups = np.unique(values[known], return_inverse=True)
-    together = sparse.csr_array((np.ones(len(labels)), (groups, labels)))  # [values, classes]
-    if together.shape[0] == 2 and len(_markers(together, sizes)):
-        return True
-    if len(labels) - together.max(axis=1).sum() > SLIPS * minority:
+    order = np.argsort(values[known])
+    values, labels = values[known][order], labels[order]
+    is_new, changes = values[1:] != values[:-1], labels[1:] != labels[:-1]
+    count = 1 + np.count_nonzero(is_new)
+    # Most columns end here. A slip makes at most two changes of class among equal values.
+    if count != 2 and np.count_nonzero(changes & ~is_new) > 2 * SLIPS * minority:
         return False
-    ranges = 1 + np.count_nonzero(np.diff(labels[np.lexsort((labels, groups))]))
-    return bool(together.shape[0] <= minority / 2 or ranges <= np.count_nonzero(sizes))
+    if count > max(2, minority / 2):
+        return bool(np.count_nonzero(changes) < np.count_nonzero(sizes))
+    groups = np.concatenate([[0], np.cumsum(is_new)])
+    together = np.bincount(groups * len(sizes) + labels, minlength=count * len(sizes)).reshape(count, -1)
+    if count == 2 and _marks(together, together.sum(axis=1, keepdims=True), sizes, len(labels)).any():
+        return True
+    return bool(len(labels) - together.max(axis=1).sum() <= SLIPS * minority)
 
 
 def class_markers(words: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
@@ -32,12 +38,12 @@ def class_markers(words: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
     known = np.flatnonzero(labels != UNKNOWN)
     sizes = np.bincount(labels[known], minlength=1)
     members = sparse.csr_array((np.ones(len(known)), (known, labels[known])), shape=(len(labels), len(sizes)))
-    return _markers((words != 0).T @ members, sizes)
+    together = sparse.coo_array((words != 0).T @ members)  # [words, classes]
+    users = together.sum(axis=1)[together.row]
+    return np.unique(together.row[_marks(together.data, users, sizes[together.col], len(known))])
 
 
-def _markers(together: sparse.csr_array, sizes: np.ndarray) -> np.ndarray:
-    cells = together.tocoo()
-    size = sizes[cells.col]
-    slips = (size - cells.data) + (together.sum(axis=1)[cells.row] - cells.data)
-    smaller_side = np.minimum(size, sizes.sum() - size)
-    return np.unique(cells.row[(smaller_side >= ENOUGH) & (slips <= SLIPS * smaller_side)])
+def _marks(both: np.ndarray, users: np.ndarray, size: np.ndarray, total: int) -> np.ndarray:
+    """Whether a value that `users` nodes have marks a class of `size`, if `both` nodes have the two."""
+    smaller_side = np.minimum(size, total - size)
+    return (smaller_side >= ENOUGH) & ((size - both) + (users - both) <= SLIPS * smaller_side)

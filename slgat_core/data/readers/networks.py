@@ -9,7 +9,7 @@ import networkx as nx
 import pandas as pd
 
 from slgat_core.data.readers import cells, conventions, limits
-from slgat_core.data.readers.contents import Contents
+from slgat_core.data.readers.contents import Contents, InputTable
 from slgat_core.errors import InputError
 
 
@@ -37,7 +37,12 @@ def add_xml(contents: Contents, file: str, data: bytes) -> None:
         raise InputError(f"{file} is XML, but neither GraphML nor GEXF.")
     if counts["graph"] > 1:
         contents.notes.append(f"{file} holds several graphs, and only the first was read.")
-    add_network(contents, file, (nx.read_gexf if counts["gexf"] else nx.read_graphml)(io.BytesIO(data)))
+    table = add_network(
+        contents, file, (nx.read_gexf if counts["gexf"] else nx.read_graphml)(io.BytesIO(data))
+    )
+    for column in table.fields:
+        if counts["Geometry"] and column.name in ("x", "y"):  # yEd's drawing, as NetworkX reads it
+            column.role = "ignored"
 
 
 def add_gml(contents: Contents, file: str, text: str) -> None:
@@ -47,18 +52,15 @@ def add_gml(contents: Contents, file: str, text: str) -> None:
     network = nx.parse_gml(
         re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1).splitlines(), label=None
     )
-    labels = nx.get_node_attributes(network, "label")
-    # NetworkX itself writes no Creator line, counts the ids off, and puts the real ones in the labels.
-    counted_off = text.lstrip().startswith("graph") and list(labels) == list(range(len(network)))
-    if counted_off and len({str(label) for label in labels.values()}) == len(network):
-        network = nx.relabel_nodes(network, labels)
-        for _, attributes in network.nodes(data=True):
-            del attributes["label"]
-        contents.notes.append(f"The labels in {file} are used as ids.")
-    add_network(contents, file, network)
+    table = add_network(contents, file, network)
+    # NetworkX keeps a node's own id in `label`, and signs no file. Beside a node table, `node_ids` decides.
+    label = next((column for column in table.fields if column.name == "label" and column.is_unique), None)
+    if label and "Creator" not in text[:200] and conventions.counts_off(table.fields[0].cells.tolist()):
+        table.own_ids = label
 
 
-def add_network(contents: Contents, file: str, network: nx.Graph) -> None:
+def add_network(contents: Contents, file: str, network: nx.Graph) -> InputTable:
+    """Adds the nodes and edges of `network` to `contents`, and returns the table of nodes."""
     _check_size(file, len(network), network.number_of_edges(), 0)
     defaults = network.graph.get("node_default", {})
     records = [
@@ -70,12 +72,17 @@ def add_network(contents: Contents, file: str, network: nx.Graph) -> None:
     if not cells.as_text(ids).is_unique:
         raise InputError(f"{file} has different nodes whose ids are written alike, such as 1 and '1'.")
     table = contents.add_frame(file, pd.DataFrame(records, dtype=object), "nodes", ids)
-    drawn = {column.name for column in table.fields} >= conventions.DRAWING
+    table.edge_key = table.fields[0]
     for column in table.fields[1:]:
-        if (drawn and column.name in conventions.DRAWING) or column.name == "id":
-            column.role = "ignored"
-    edges = pd.DataFrame(list(network.edges(data="weight")), columns=range(3), dtype=object)
+        if column.name == "id":
+            column.name, column.role = "id (2)", "ignored"
+    links = [
+        (a, b, link.get("weight", link.get("value", link.get("Weight"))))
+        for a, b, link in network.edges(data=True)
+    ]
+    edges = pd.DataFrame(links, columns=range(3), dtype=object)
     contents.add_edges(file, edges[0], edges[1], edges[2] if edges[2].notna().any() else None)
+    return table
 
 
 def _check_size(file: str, nodes: int, edges: int, values: int) -> None:

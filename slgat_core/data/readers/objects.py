@@ -1,5 +1,6 @@
 """Graphs that are already in memory: PyG, NetworkX and pandas, and what a JSON file holds."""
 
+import json
 from typing import Any
 
 import networkx as nx
@@ -7,19 +8,27 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from slgat_core.data.readers import arrays, conventions, limits, networks
+from slgat_core.data.readers import arrays, cells, conventions, limits, matrices, networks
 from slgat_core.data.readers.choices import Choices
-from slgat_core.data.readers.contents import Contents, Kind
+from slgat_core.data.readers.contents import Contents, InputTable, Kind, Matrix
 from slgat_core.data.readers.wording import quoted_list
 from slgat_core.errors import InputError
 
 
 def read(data: Any, nodes: Any, choices: Choices) -> Contents:
+    """The contents of the object `data`, and of a table of `nodes` if one is given."""
     contents = Contents()
     if isinstance(data, pd.DataFrame):
-        _add_frame(
+        add_frame(
             contents, "the table" if nodes is None else "the edges", data, None if nodes is None else "edges"
         )
+    elif isinstance(data, dict):
+        arrays.add_arrays(
+            contents, "the data", {name: _array(value) for name, value in data.items()}, choices.mask_set
+        )
+    elif isinstance(data, list | tuple) or hasattr(data, "shape"):
+        for place, array in enumerate(data if isinstance(data, list | tuple) else [data], 1):
+            arrays.add_array(contents, f"matrix {place}", _array(array))
     elif isinstance(data, nx.Graph):
         networks.add_network(contents, "the network", data)
     elif hasattr(data, "to_dict") and hasattr(data, "edge_index"):  # PyG, without the seconds to import it
@@ -27,56 +36,104 @@ def read(data: Any, nodes: Any, choices: Choices) -> Contents:
         arrays.add_arrays(contents, "the data", named, choices.mask_set)
     else:
         raise InputError(
-            f"Expected a PyG Data, a NetworkX graph or a pandas DataFrame, not {type(data).__name__}."
+            f"Expected a PyG Data, a NetworkX graph, a pandas DataFrame or matrices, "
+            f"not {type(data).__name__}."
         )
     if isinstance(nodes, pd.DataFrame | pd.Series):
-        _add_frame(contents, "the nodes", pd.DataFrame(nodes), "nodes")
+        add_frame(contents, "the nodes", pd.DataFrame(nodes), "nodes")
     elif nodes is not None:
         raise InputError(f"Expected the nodes as a pandas DataFrame, not {type(nodes).__name__}.")
     return contents
 
 
-def add_json(contents: Contents, file: str, value: Any) -> None:
+def add_json(contents: Contents, file: str, text: str) -> None:
     """Node → list of features, node → class, node → attributes, or `nodes` with `links`."""
+    # A list or an object takes several times the memory of a number.
+    limits.check("JSON values", text.count(",") + 2 * text.count("[") + 4 * text.count("{"), file)
+    value = json.loads(text)
     if not isinstance(value, dict) or not value:
         raise InputError(
             f"Expected {file} to map each node's id to its features, or to hold nodes and links."
         )
+    if isinstance(value.get("elements"), dict):  # Cytoscape
+        value = {
+            part: [element["data"] for element in value["elements"][part]] for part in ("nodes", "edges")
+        }
     if "nodes" in value and (links := next((key for key in ("links", "edges") if key in value), None)):
-        _add_frame(contents, f"{file}/nodes", pd.DataFrame(value["nodes"], dtype=object), "nodes")
-        _add_frame(contents, f"{file}/{links}", pd.DataFrame(value[links], dtype=object), "edges")
+        table = add_frame(contents, f"{file}/nodes", _records(file, value["nodes"]), "nodes")
+        edges = add_frame(contents, f"{file}/{links}", _records(file, value[links]), "edges")
+        if (
+            table
+            and edges
+            and (key := table.first("id"))
+            and any(
+                column.name == "source" and cells.among(column.as_ids, key.as_ids).all()
+                for column in edges.fields
+            )
+        ):
+            table.edge_key = key
         return
     limits.check("nodes", len(value), file)
     rows = {node: row for node, row in value.items() if row is not None}
-    if all(isinstance(row, list) for row in rows.values()):
-        contents.add_lists(file, list(rows), list(rows.values()))
-    else:
-        records = [row if isinstance(row, dict) else {"value": row} for row in rows.values()]
-        limits.check("feature values", len(records) * len({name for row in records for name in row}), file)
-        contents.add_frame(file, pd.DataFrame(records, dtype=object), "nodes", list(rows))
+    name = "" if all(isinstance(row, list) for row in rows.values()) else "value"
+    records = [row if isinstance(row, dict) else {name: row} for row in rows.values()]
+    contents.add_frame(file, _records(file, records), "nodes", list(rows))
 
 
-def _add_frame(contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | None) -> None:
+def _records(file: str, records: list) -> pd.DataFrame:
+    names = {name for record in records if isinstance(record, dict) for name in record}
+    limits.check("feature values", len(records) * len(names), file)
+    return pd.DataFrame(records, dtype=object)
+
+
+def add_parquet(contents: Contents, file: str, data: bytes) -> None:
+    """Adds the table in the Parquet `data` to `contents`, once its own summary shows that it fits."""
+    from pyarrow import BufferReader, parquet  # slow to import
+
+    table = parquet.ParquetFile(BufferReader(data))
+    groups = [table.metadata.row_group(place) for place in range(table.num_row_groups)]
+    limits.check("bytes", sum(group.total_byte_size for group in groups), file)
+    values = sum(group.column(place).num_values for group in groups for place in range(group.num_columns))
+    limits.check("feature values", values - 3 * table.metadata.num_rows, file)
+    limits.check_edge_rows(table.metadata.num_rows, file)
+    add_frame(contents, file, table.read(use_threads=False).to_pandas(), None)
+
+
+def add_frame(contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | None) -> InputTable | None:
+    """Adds `frame` to `contents`, as a table of `kind` or as an adjacency matrix. Its index may hold ids."""
     limits.check_edge_rows(len(frame), file)
     limits.check("feature values", len(frame) * (frame.shape[1] - 3), file)
     if repeated := [str(name) for name in frame.columns[frame.columns.duplicated()]]:
         raise InputError(f"There is more than one column {quoted_list(repeated)} in {file}.")
-    if kind == "edges" and frame.index.nlevels > 1 and not set(frame.index.names) & set(frame.columns):
-        frame = frame.reset_index()  # as `groupby` leaves the ends
+    if (
+        kind != "nodes"
+        and matrices.is_square(frame)
+        and set(ids := cells.as_text(frame.index)) == set(headings := cells.as_text(frame.columns))
+    ):
+        values = frame.to_numpy(float, na_value=0)[:, pd.Index(headings).get_indexer(ids)]
+        contents.matrices.append(Matrix(file, values, pd.Index(ids), holds="adjacency"))
+        return None
+    if kind != "nodes" and frame.index.nlevels > 1 and not set(frame.index.names) & set(frame.columns):
+        frame = frame.reset_index()  # as `groupby` and `stack` leave the ends
+    if kind is None and conventions.kind_of_file(file) == "edges":
+        kind = "edges"
     names = [conventions.plain(str(name)) for name in frame.columns]
-    if kind == "edges" or (kind is None and any(set(pair) <= set(names) for pair in conventions.ENDS)):
-        contents.add_frame(file, frame, kind)
-    elif "id" in names or "nodeid" in names:
-        id_column = frame.columns[names.index("id" if "id" in names else "nodeid")]
-        table = contents.add_frame(file, frame.drop(columns=id_column), kind, frame[id_column])
-        table.fields[0].name = id_column
-    elif frame.index.name is not None or frame.index.dtype.kind not in "iu":
-        contents.add_frame(file, frame, kind, frame.index.to_flat_index())
-    else:  # row numbers are the ids only if no column is
-        contents.add_frame(file, frame.assign(**{"": frame.index}), kind)
+    if kind == "edges" or (kind is None and conventions.has_ends(names)):
+        return contents.add_frame(file, frame, kind)
+    if key := next((frame.columns[names.index(name)] for name in ("id", "nodeid") if name in names), None):
+        if set(names).isdisjoint(conventions.FEATURE) or frame[key].is_unique:
+            table = contents.add_frame(file, frame.drop(columns=key), kind, frame[key])
+            table.fields[0].name = key
+            return table
+        return contents.add_frame(file, frame, kind)  # long form
+    if frame.index.name is not None or frame.index.dtype.kind not in "iu":
+        return contents.add_frame(file, frame, kind, frame.index.to_flat_index())
+    return contents.add_frame(file, frame.assign(**{"": frame.index}), kind)  # the ids only if no column is
 
 
 def _array(value: Any) -> Any:
+    if sparse.issparse(value):
+        return value
     if not hasattr(value, "detach"):
         return np.asarray(
             value if np.iterable(value) else [value], dtype=object if isinstance(value, dict) else None

@@ -1,29 +1,47 @@
 """What each table holds and what each of its columns is for: as chosen, else by name, else by its values."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from slgat_core.data.readers import cells, conventions, edge_columns, labels
-from slgat_core.data.readers.choices import Choices, Role
-from slgat_core.data.readers.contents import Contents, Field, InputTable, Kind
+from slgat_core.data.readers import (
+    cells,
+    class_column,
+    conventions,
+    edge_columns,
+    lists,
+    matrices,
+    node_ids,
+    own_split,
+)
+from slgat_core.data.readers.choices import Choices, Role, UnclearError, UnusedChoiceError
+from slgat_core.data.readers.contents import Contents, InputTable, Kind
+from slgat_core.data.readers.fields import Field, ListField
 from slgat_core.data.readers.wording import quoted, quoted_list
 from slgat_core.errors import InputError
 
 MAX_CATEGORIES = 1000
+NETWORK_FILE = r"(?i)\.(graphml|gml|gexf|xml|json/nodes)$"
+DATA_OR_DRAWING = {"Only where it is drawn": "ignored", "They are data": "number"}
 ROLES_OF: dict[Kind, set[Role]] = {
     "edges": {"source", "target", "weight", "ignored"},
     "long form": {"id", "feature", "value", "ignored"},
-    "nodes": {"id", "name", "class", "split", "number", "category", "text", "ignored"},
+    "nodes": {"id", "name", "class", "split", "number", "category", "text", "list", "ignored"},
 }
 
 
-def recognise(contents: Contents, choices: Choices) -> None:
-    """Gives every table a kind and every column a role."""
-    _apply(contents, choices)
+def recognise(contents: Contents, choices: Choices) -> list[Field]:
+    """Gives every table and matrix of `contents` a kind, and every column a role, as `choices` say or else
+    by convention. Returns the columns that were left out only because their values make no feature."""
+    _check_files(contents, choices)
+    matrices.sort_by_name(contents, choices)
+    chosen = _apply(contents, choices)
     for table in contents.of_kind(None):
         table.kind = evident_kind(table)
-    if not contents.of_kind("edges"):
-        edge_columns.find_table(contents)
+    if not (contents.of_kind("edges") or contents.adjacencies):
+        edge_columns.find_table(contents, choices)
+    matrices.sort_by_shape(contents)
     for table in contents.of_kind(None):
         table.kind = "nodes"
 
@@ -32,43 +50,75 @@ def recognise(contents: Contents, choices: Choices) -> None:
         _fill(table, {"weight": conventions.WEIGHT})
     for table in contents.of_kind("long form"):
         _fill(table, {"id": conventions.ID, "feature": conventions.FEATURE, "value": conventions.VALUE})
-    linked = [column.distinct for column in contents.fields if column.role in ("source", "target")]
+    linked, is_alone = node_ids.linked(contents), len(contents.tables) + len(contents.matrices) == 1
     for table in contents.of_kind("nodes"):
-        _find_id(table, pd.Index([], dtype=str).append(linked).unique())
+        _find_id(table, linked, is_alone)
+    node_ids.join_on_names(contents, chosen)
+    node_ids.follow_chosen_id(contents)
+    for table in contents.of_kind("nodes"):
+        names = {column.plain_name for column in table.fields}
+        is_drawn = any(signs <= names for signs in conventions.DRAWN_BY)
         for column in table.having(None):
-            column.role = _role_by_name(column)
+            column.role = (
+                "ignored" if is_drawn and column.plain_name in conventions.DRAWING else _role_by_name(column)
+            )
     open_columns = [column for column in contents.fields if column.role is None]
     for column in open_columns:
         column.role = _role_by_values(column)
     for table in contents.tables:
         _check(table)
-    if not any(column.role == "class" for column in contents.fields):
-        labels.find_class(contents, open_columns)
+    if not contents.having("class"):
+        class_column.find(contents, open_columns, choices)
+    _ask_about_doubts(open_columns)
+    return [column for column in open_columns if column.role == "ignored" and column.kinds > 1]
 
 
-def _apply(contents: Contents, choices: Choices) -> None:
+def _check_files(contents: Contents, choices: Choices) -> None:
+    files = [source.file for source in (*contents.tables, *contents.matrices)]
+    for name in "holds", "headers", "shift":
+        for file in set(getattr(choices, name)) - set(files):
+            message = f"There is no table or matrix {quoted(file)}. The files are {quoted_list(files, 20)}."
+            raise UnusedChoiceError(message, {name: {file: None}})
+
+
+def _apply(contents: Contents, choices: Choices) -> set[Field]:
+    """Returns the columns whose role was chosen."""
+    for table in contents.tables:
+        if holds := choices.holds.get(table.file):
+            table.kind = "edges" if holds == "edges" else "nodes"
+    chosen = set()
     for key, role in choices.roles.items():
-        for column in _called(key, contents.fields):
+        for column in _called(key, contents.fields, {"roles": {key: None}}):
             column.role = role
+            chosen.add(column)
     if choices.label is not None:
         for column in contents.fields:
             column.role = "ignored" if column.role == "class" else column.role
         # In Source,Target beside id,target, only the second target can be meant.
-        of_nodes = [table for table in contents.tables if evident_kind(table) != "edges"]
-        for column in _called(choices.label, [column for table in of_nodes for column in table.fields]):
+        of_nodes = [
+            column for table in contents.tables if evident_kind(table) != "edges" for column in table.fields
+        ]
+        for column in _called(choices.label, of_nodes, {"label": None}):
             column.role = "class"
+    return chosen
 
 
-def _called(key: str, fields: list[Field]) -> list[Field]:
-    exact = [column for column in fields if key in (column.name, f"{column.file}:{column.name}")]
-    found = exact or [column for column in fields if column.plain_name == conventions.plain(key)]
+def _called(key: str, fields: list[Field], undo: dict) -> list[Field]:
+    """The columns with the name `key`, or else the one-hot columns that were made from one of that name."""
+    plain_key, prefixes = conventions.plain(key), tuple(key + sign for sign in "_.= ")
+    found = (
+        [column for column in fields if key in (column.name, column.key)]
+        or [column for column in fields if column.plain_name == plain_key]
+        or [column for column in fields if column.name.startswith(prefixes) and column.is_binary]
+    )
     if not found:
         there = f"The columns are {quoted_list([column.name for column in fields], 20)}." if fields else ""
-        raise InputError(f"There is no column {quoted(key)}. {there or 'Add a table of nodes.'}")
+        raise UnusedChoiceError(f"There is no column {quoted(key)}. {there or 'Add a table of nodes.'}", undo)
     return found
 
 
 def evident_kind(table: InputTable) -> Kind | None:
+    """What `table` holds, if its roles, headings or name tell."""
     if table.kind:
         return table.kind
     if table.first("source") or table.first("target"):
@@ -82,8 +132,9 @@ def evident_kind(table: InputTable) -> Kind | None:
     # A node may have a source, and its class may be called target.
     if edge_columns.named_ends(table) and not (table.first("id") or (leads_with_id and by_name == "nodes")):
         return "edges"
-    if _has_long_names(table):
-        return "long form"
+    if _has_long_names(table):  # or an adjacency matrix that was melted into rows
+        is_melted = by_name != "nodes" and set(table.fields[0].as_ids) == set(table.fields[1].as_ids)
+        return "edges" if is_melted else "long form"
     if table.first("id") or leads_with_id:
         return "nodes"
     if by_name == "nodes" and not table.has_header and _has_triples(table):
@@ -120,25 +171,32 @@ def _fill(table: InputTable, names_of: dict[Role, tuple[str, ...]]) -> None:
         column.role = "ignored"
 
 
-def _find_id(table: InputTable, linked: pd.Index) -> None:
+def _find_id(table: InputTable, linked: pd.Index, is_alone: bool) -> None:
     """The column whose values the edges name. If several do equally well, the one named as an id."""
-    if table.first("id"):
+    if table.first("id") or table.is_array:
         return
     columns = table.having(None)
     named = [column for name in conventions.ID for column in columns if column.plain_name == name]
-    leading = [column for column in columns[:1] if len(table.fields) > 1 and not column.has_fractions]
     unique = [column for column in columns if column.is_unique and not column.has_fractions]
+    leading = [column for column in unique[:1] if column is columns[0] and len(table.fields) > 1]
+    leading = [column for column in leading if not lists.holds_lists(column)]
 
     if len(linked):
-        hits = {column: cells.among(column.distinct, linked).sum() for column in named + unique}
+        hits = {column: cells.among(column.as_ids, linked).sum() for column in named + unique}
         matching = [column for column in hits if hits[column] > min(len(linked), len(table)) / 2]
         matching.sort(
             key=lambda column: (hits[column] < len(linked), column.plain_name in conventions.ROW_NUMBER)
         )
-        found = matching or named or [column for column in leading if column.is_unique]
+        # An id that misses only one node may count from 0 where the edges count from 1.
+        nearly = [column for column in named if column.is_numeric and hits[column] >= len(linked) - 1]
+        by_row = matching and matching[0].plain_name in conventions.ROW_NUMBER
+        found = (nearly if by_row else []) or matching or named or leading
     else:
         found = named or [
-            column for column in unique if _is_serial(column) or (column in leading and _is_key(column))
+            column
+            for column in unique
+            if _is_serial(column)
+            or (column in leading and (_is_key(column) or not (is_alone or table.has_header)))
         ]
     if found:
         found[0].role = "id"
@@ -155,18 +213,20 @@ def _is_serial(column: Field) -> bool:
 
 def _counts_rows(column: Field) -> bool:
     """Whether it holds 0, 1, 2 and so on, or 1, 2, 3, in any order. In a few rows that may be chance."""
-    if len(column.cells) < 10 or not (column.is_unique and column.is_numeric):
+    if len(column) < 10 or not (column.is_unique and column.is_numeric):
         return False
     numbers = np.sort(column.numbers(strict=False))
     return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
 def _role_by_name(column: Field) -> Role | None:
-    if conventions.mask_part(column.name) and len(column.distinct) <= 2 and labels.is_mask(column):
+    if isinstance(column, ListField):
+        return None
+    if conventions.mask_part(column.name) and column.kinds <= 2 and own_split.is_mask(column):
         return "split"
     if column.plain_name == "split" and column.filled:
         return "split"
-    if len(column.distinct) < 12 and not column.is_numeric:
+    if column.kinds < 12 and not column.is_numeric:
         parts = {conventions.part(text) for text in column.distinct} - {""}
         if "train" in parts and parts != {"train", None}:  # beside bus and car, train is no part
             return "split"
@@ -182,18 +242,64 @@ def _role_by_name(column: Field) -> Role | None:
 
 
 def _role_by_values(column: Field) -> Role:
-    kinds = len(column.distinct)
-    if column.is_numeric:
+    kinds = column.kinds
+    if column.is_numeric and not isinstance(column, ListField):
         return "number"
+    if lists.holds_lists(column):
+        return "list"
     if kinds and column.plain_name in conventions.TEXT:
         return "text"
-    if kinds == 1 and column.filled == len(column.cells):
+    if kinds == 1 and column.filled == len(column):
         return "ignored"
     if 0 < kinds <= min(column.filled / 2, MAX_CATEGORIES):
         return "category"
     if _words_per_cell(column) >= 3:
         return "text"
     return "category" if kinds < column.filled and kinds <= 20 else "ignored"
+
+
+def _ask_about_doubts(columns: list[Field]) -> None:
+    features = [column for column in columns if column.role in ("number", "category", "text", "list")]
+    if {column.plain_name for column in features} - {"z"} == {"x", "y"} and re.search(
+        NETWORK_FILE, features[0].file
+    ):
+        raise UnclearError(
+            f"The only features in {features[0].file} are x and y. "
+            "Are they data, or only where a node is drawn?",
+            {
+                words: {"roles": {column.key: role for column in features}}
+                for words, role in DATA_OR_DRAWING.items()
+            },
+        )
+    if doubtful := [column for column in columns if _looks_like_other_data(column)]:
+        examples = quoted_list([text for column in doubtful for text in column.samples()[:2]], 4)
+        raise UnclearError(
+            f"{quoted_list([column.name for column in doubtful])} in {doubtful[0].file} looks like data, "
+            f"such as {examples}, but is not plain numbers, a few categories or text. How should it be read?",
+            answers_about(doubtful),
+        )
+
+
+def _looks_like_other_data(column: Field) -> bool:
+    """Numbers with units, remarks or in an unknown spelling, dates, or a category with very many values."""
+    if column.kinds < 2 or not (
+        column.role == "ignored" or (column.role == "category" and column.kinds > 10)
+    ):
+        return False
+    texts = column.distinct
+    is_code = texts.str.fullmatch(r"(?i)[\da-f-]{16,}|\S+@\S+").all()
+    begins_with_number = texts.str.match(r"(?i)[^\w]{0,3}\d|(usd|eur|gbp|chf|kr|rs|r\$|ca)\W+\d").mean() > 0.5
+    if column.role == "category":
+        return cells.are_numbers(texts).mean() > 0.5
+    return not is_code and (begins_with_number or not column.is_mostly_distinct)
+
+
+def answers_about(columns: list[Field]) -> dict[str, dict]:
+    """The answers to a question about how to read `columns`."""
+    ways = {"Leave it out": "ignored", "As categories": "category", "As words": "text"}
+    if all(column.distinct.str.contains(r"\d").any() for column in columns):
+        ways = {"As numbers, from the first in each cell": "number"} | ways
+    return {words: {"roles": {column.key: role for column in columns}} for words, role in ways.items()}
 
 
 def _words_per_cell(column: Field) -> float:
