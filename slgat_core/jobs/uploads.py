@@ -3,77 +3,85 @@
 import re
 import secrets
 import shutil
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
-
-from pydantic import BaseModel
 
 from slgat_core import files
-from slgat_core.data import catalogue
 from slgat_core.data.graph import Graph
-from slgat_core.data.readers import Choices, Column, ColumnError, UnclearClassError, read_files
+from slgat_core.data.readers import Choices, Column, ColumnError, UnclearError, UnusedChoiceError, read_files
 from slgat_core.errors import InputError
 from slgat_core.jobs import scratch
-from slgat_core.jobs.chores import Chore
+from slgat_core.runs.background import background
 from slgat_core.runs.store import Store
 
 LONGEST_NAME = 60  # characters, of up to four bytes each
 
 
-class UploadResult(BaseModel):
-    """What came of reading: a graph's report, or a refusal."""
-
-    columns: tuple[Column, ...] = ()
-    notes: tuple[str, ...] = ()
-    size: int = 0  # of the graph, in bytes
-    refusal: str = ""
-    candidates: tuple[str, ...] | None = None  # for the class column, if that is what was unclear
-
-
 @dataclass(frozen=True)
 class Upload:
-    token: str  # random, so that two people who send the same files share no folder, job or result
+    """The files that one person has sent so far."""
 
-    @classmethod
-    def receive(cls, sent: Iterable[tuple[str, bytes]]) -> "Upload":
-        """From each file's name and content."""
-        upload = cls(secrets.token_hex(16))
-        upload.folder.mkdir(mode=0o700, parents=True)
-        for place, (name, content) in enumerate(sent, 1):
-            path = upload.folder / f"file {place}" / safe_name(name)  # two may have one name
-            path.parent.mkdir()
-            path.write_bytes(content)
-        return upload
+    # Random, so that two people who send the same files share no folder, job or result.
+    token: str = field(default_factory=lambda: secrets.token_hex(16))
+    names: dict[str, str] = field(default_factory=dict)  # by the id that the browser's upload gave each
 
     @property
     def folder(self) -> Path:
         return scratch.folder(f"upload-{self.token}")
 
-    def chore(self, choices: Choices, owner: str) -> Chore:
-        return Chore("read-upload", {"token": self.token, "choices": choices.model_dump(), "owner": owner})
+    @property
+    def answers_folder(self) -> Path:
+        """What `read_upload` learns stays here, and goes when the files do."""
+        return self.folder / "answers"
 
-    def result(self, choices: Choices) -> UploadResult:
-        """Once the chore is done."""
-        return UploadResult.model_validate_json(self.path(choices, ".json").read_bytes())
+    def path(self, file_id: str) -> Path:
+        """Where the file with this id is kept. Each has a folder, since two may have one name."""
+        return self.folder / files.digest(file_id) / self.names[file_id]
 
-    def keep(self, store: Store, choices: Choices) -> str:
-        """Store the graph that was read, and give the name that a spec can ask for it by."""
-        graph = Graph.load(self.path(choices, ".npz"))
-        name = catalogue.keep(graph)
-        store.add_upload(name, graph.title)
-        self.discard(store)
-        return name
+    def with_file(self, file_id: str, name: str, content: bytes) -> "Upload":
+        """This upload and one more file, of this id, `name` and `content`."""
+        larger = replace(self, names=self.names | {file_id: safe_name(name)})
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        larger.path(file_id).parent.mkdir(exist_ok=True)
+        larger.path(file_id).write_bytes(content)
+        return larger
 
-    def discard(self, store: Store) -> None:
-        for job in store.queue.of(store.visitor, "chores"):
-            if job.payload.get("token") == self.token:
-                store.queue.leave(store.visitor, job.id)
-        shutil.rmtree(self.folder, ignore_errors=True)
+    def without_file(self, store: Store, file_id: str) -> "Upload":
+        """This upload less the file with this id, which is deleted with all that was read from it."""
+        names = {other: name for other, name in self.names.items() if other != file_id}
+        store.queue.leave_calls(store.visitor)
+        for folder in [self.path(file_id).parent, self.answers_folder] if names else [self.folder]:
+            shutil.rmtree(folder, ignore_errors=True)
+        return replace(self, names=names)
 
-    def path(self, choices: Choices, suffix: str) -> Path:
-        return self.folder / (files.digest(choices.model_dump()) + suffix)
+
+@dataclass(frozen=True)
+class UploadResult:
+    """What came of reading: a graph, a refusal, or a question."""
+
+    columns: tuple[Column, ...] = ()
+    graph: Graph | None = None
+    message: str = ""
+    answers: dict[str, dict] = field(default_factory=dict)  # if the message is a question
+
+
+@background("Reading your files.")
+def read_upload(upload: Upload, choices: Choices, owner: str) -> UploadResult:
+    """Reads the files of `upload` as `choices` say, for the visitor `owner` of a shared server.
+
+    A choice about a column or a file that has since been removed has no effect.
+    """
+    while True:
+        try:
+            reading = read_files(map(upload.path, upload.names), choices)
+        except UnusedChoiceError as error:
+            choices = choices.updated(error.undo)
+        except UnclearError as error:
+            return UploadResult(error.columns, message=error.question, answers=error.answers)
+        except InputError as error:
+            return UploadResult(error.columns if isinstance(error, ColumnError) else (), message=str(error))
+        else:
+            return UploadResult(reading.columns, replace(reading.graph, owner=owner))
 
 
 def safe_name(name: str) -> str:
@@ -81,25 +89,3 @@ def safe_name(name: str) -> str:
     last = re.split(r"[/\\]", name)[-1]
     kept = re.sub(r"[^\w .,()+-]", "_", last)[-LONGEST_NAME:].strip(" .") or "file"
     return re.sub(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))", "_", kept)  # devices, on Windows
-
-
-def read(token: str, choices: dict[str, Any], owner: str) -> files.Arrays:
-    """The chore. All that it learns stays in the upload's folder, and goes when that does."""
-    upload, chosen = Upload(token), Choices(**choices)
-    try:
-        reading = read_files(upload.folder.glob("file */*"), chosen)
-    except InputError as error:
-        result = UploadResult(
-            columns=error.columns if isinstance(error, ColumnError) else (),
-            refusal=str(error),
-            candidates=error.candidates if isinstance(error, UnclearClassError) else None,
-        )
-    else:
-        path = upload.path(chosen, ".npz")
-        replace(reading.graph, owner=owner).save(path)
-        result = UploadResult(columns=reading.columns, notes=reading.graph.notes, size=path.stat().st_size)
-    if any(upload.folder.glob("file */*")):
-        upload.path(chosen, ".json").write_text(result.model_dump_json(), encoding="utf-8")
-    else:  # it was discarded meanwhile
-        shutil.rmtree(upload.folder, ignore_errors=True)
-    return {}

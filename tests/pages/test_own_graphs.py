@@ -9,11 +9,11 @@ import slgat_core
 from slgat_core.data.readers import Choices
 from slgat_core.exports import bundle
 from slgat_core.jobs import downloads
-from slgat_core.jobs.uploads import Upload
+from slgat_core.jobs.uploads import Upload, read_upload
 from slgat_core.runs.store import Store
 from slgat_ui import export_panel, limits, visitor
 from slgat_ui.text import plain
-from tests.driver import charts, open_page, press, settled, words, work_off
+from tests.driver import charts, in_url, open_page, press, settled, words, work_off
 from tests.exports.odd_graph import ODD, odd_files, write_csv
 
 TEACHING_PAGES = ("data", "train", "pseudo_labels", "attention", "embeddings", "step_through")
@@ -129,14 +129,14 @@ def sent(files=SENT):
 
 def test_an_unclear_class_is_asked_for_then_the_graph_is_kept_and_trained(home):
     app = sent()
-    assert "Which column holds the class?" in app.warning[0].value
-    assert Store().uploads() == {}
+    assert "Which column holds the class?" in words(app)
+    assert Store().graphs.own() == {}
     press(app, "floor")
     assert "The graph has 12 nodes, 12 edges, 2 features and 3 classes." in words(app)
     press(app, "Keep this graph")
 
-    [name] = Store().uploads()
-    assert app.session_state["place"].spec.graph == name
+    [name] = Store().graphs.own()
+    assert in_url(app, "graph") == name
     assert slgat_core.load(name).class_names == ("x", "y", "z")
     assert {run.spec.model for run in Store().runs()} == {"slgat", "gcn", "gat", "slgat-plus", "mlp"}
     assert list((home / "scratch").iterdir()) == []
@@ -147,7 +147,7 @@ def test_nothing_is_parsed_in_the_apps_process(monkeypatch):
     app = open_page("data", view="own")
     app.file_uploader[0].set_value(SENT).run()
     assert not app.exception
-    assert [job.kind for job in Store().queue.of("local", "chores")] == ["read-upload"]
+    assert [job.kind for job in Store().queue.of("local", "analysis")] == ["function"]
 
 
 def test_a_refusal_names_its_cause_and_removed_files_go(home):
@@ -170,7 +170,7 @@ def test_files_are_limited_together(monkeypatch, home):
     "name", ["../../x.csv", "/x.csv", "..\\..\\x.csv", "C:x.csv", "..", "a\0", "é" * 999, "NUL"]
 )
 def test_a_files_name_is_never_a_path(name, tmp_path):
-    upload = Upload.receive([(name, b"1"), (name, b"2")])
+    upload = Upload().with_file("one", name, b"1").with_file("../two", name, b"2")
     stored = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert sorted(path.read_bytes() for path in stored) == [b"1", b"2"]
     assert {path.parent.parent for path in stored} == {upload.folder}
@@ -182,11 +182,11 @@ def test_two_visitors_who_send_the_same_files_have_nothing_in_common(monkeypatch
     traces = []
     for _ in range(2):
         app = press(sent(), "team")
-        store, upload = Store(app.session_state["visitor"]), app.session_state["upload"][1]
+        store, upload = Store(app.session_state["visitor"]), app.session_state["upload"].upload
         press(app, "Keep this graph")
-        assert len(store.uploads()) == 1
-        chore = upload.chore(Choices(label="team"), store.visitor)
-        traces.append({chore.id, *store.uploads(), *(run.id for run in store.runs())})
+        assert len(store.graphs.own()) == 1
+        call = read_upload.call(upload, Choices(label="team"), store.visitor)
+        traces.append({call.id, *store.graphs.own(), *(run.id for run in store.runs())})
     assert not traces[0] & traces[1]
 
 
@@ -208,13 +208,17 @@ def test_no_file_is_made_before_it_is_asked_for(monkeypatch):
 def test_a_large_graphs_file_is_made_by_a_worker_and_again_once_it_has_gone(monkeypatch):
     monkeypatch.setattr(export_panel, "QUICK_NODES", 10)
     run = slgat_core.train("karate", **FEW)
-    app, path = open_page("train", run=run.id, view="take-away"), downloads.path(run.id, "attention.csv")
+    app, call = (
+        open_page("train", run=run.id, view="take-away"),
+        downloads.export.call(run.record, "attention.csv", []),
+    )
+    path = call.path
     for _ in range(2):
         app.button("make-attention-csv").click().run()
         assert not path.exists()
         work_off("train")
         app.run()
         assert app.download_button("download-attention-csv")
-        assert path.read_bytes() == bundle.as_bytes(run.record, "attention.csv")
+        assert call.answer() == bundle.as_bytes(run.record, "attention.csv")
         path.unlink()
         app.run()
