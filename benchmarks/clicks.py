@@ -10,9 +10,9 @@ from playwright.sync_api import Page
 from benchmarks import browser
 from benchmarks.report import own_graph, scratch_store, table
 from slgat_core import files
+from slgat_core.analysis.embedding_layouts import umap, umap_film, umap_of_features
 from slgat_core.experiments.lessons import usual_models
 from slgat_core.jobs.execute import train_now
-from slgat_core.jobs.projections import film_chore, layout_chore
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 
@@ -75,11 +75,11 @@ def medians(page: Page, url: str, spec: RunSpec, nodes: list[str], path: str = "
 
 def umap_times(store: Store, spec: RunSpec) -> list[list[str]]:
     run = train_now(store, spec)
-    layout_chore("umap", run, None).wait(store)  # until it has warmed up
+    umap_of_features(run.dataset.graph)  # until it has warmed up
     best, times = run.checkpoints.index(run.checkpoint_at()), []
     for stop in run.checkpoints[best::-1][:10]:
         start = time.perf_counter()
-        layout_chore("umap", run, stop).wait(store)
+        umap(run, stop)
         times.append(time.perf_counter() - start)
     return [
         ["UMAP of a Cora checkpoint: the first", f"{times[0]:.2f} s"],
@@ -130,7 +130,7 @@ def main() -> None:
             rows.append(["coauthor_cs, attention", *medians(page, url, spec, some)])
             rows.append(["the same on its largest hubs", *medians(page, url, spec, hubs)])
         for one in usual_models(cora):
-            film_chore("umap", train_now(store, one)).wait(store)
+            umap_film(train_now(store, one))
         rows.append(["Cora, embeddings", *medians(page, url, cora, some, "embeddings")])
     table(["graph and page", "choose a node", "move the scrubber", "change to this page"], rows)
     table(["with warm workers", "time"], other)

@@ -27,6 +27,7 @@ QUICK_NODES, QUICK_EDGES = 4_000, 12_000  # beyond these a file takes seconds, s
 
 
 def panel(run: Run) -> None:
+    """Draws the downloads of a finished `run`, and the lines that repeat it."""
     assert run.summary is not None
     left, right = st.columns(2, gap="large")
     with left:

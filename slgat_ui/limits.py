@@ -26,12 +26,14 @@ FREE_BYTES = 10**9  # kept free on the server's disk, however many visitors ther
 
 
 def check_spec(spec: RunSpec) -> None:
+    """Raises an InputError if a setting of `spec` is over its cap."""
     for name, cap in SETTINGS.items():
         if (value := getattr(spec, name)) is not None and value > cap:
             raise InputError(f"On this shared server, {setting_name(name)} may be {cap:,} at most.")
 
 
 def check_room(store: Store, extra_bytes: int = 0) -> None:
+    """Raises an InputError unless the visitor of `store`, and the disk, have room for `extra_bytes`."""
     if (used := store.bytes_used()) + extra_bytes > DISK_BYTES:
         raise InputError(
             f"Your runs and graphs take {used / 1e6:,.0f} MB, and this shared server gives each person "
@@ -42,6 +44,7 @@ def check_room(store: Store, extra_bytes: int = 0) -> None:
 
 
 def check_request(specs: Sequence[RunSpec]) -> None:
+    """Raises an InputError if the `specs` are too many for one request, or one is over a cap."""
     if len(specs) > SWEEP_RUNS:
         raise InputError(
             f"That is {len(specs):,} runs, and this shared server takes {SWEEP_RUNS} at a time. "
@@ -52,6 +55,7 @@ def check_request(specs: Sequence[RunSpec]) -> None:
 
 
 def check_queue(store: Store, record: bool) -> None:
+    """Raises an InputError if the visitor of `store` waits for too many runs, with `record` or without."""
     cap, kind = (SINGLE_RUNS, "single runs") if record else (SWEEP_RUNS, "runs of comparisons")
     jobs = [job for job in store.queue.of(store.visitor) if job.kind == "run" and not job.failed]
     if sum(job.payload["record"] == record for job in jobs) > cap:

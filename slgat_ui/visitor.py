@@ -23,31 +23,30 @@ class _SharedStore(Store):
         limits.check_spec(spec)
         return super().dataset(spec)
 
+    def check_queue(self, record: bool) -> None:
+        limits.check_queue(self, record)
+
 
 def is_shared() -> bool:
+    """Whether this server has many visitors, each with their own runs."""
     return bool(os.environ.get(PASSPHRASE))
 
 
 def store() -> Store:
+    """The store, as the person who is looking sees it."""
     return _SharedStore(_name()) if is_shared() else Store()
 
 
 def submit(specs: Sequence[RunSpec], record: bool = True) -> list[Run]:
-    """Queue runs. In a sweep `record` is False. Raises a LabError, and queues none, if they are refused."""
-    mine = store()
+    """Queues `specs`; in a comparison `record` is False. If they are refused, raises and queues none."""
     if is_shared():
         limits.check_request(specs)
-        limits.check_room(mine)
-    for spec in {spec.data: spec for spec in specs}.values():
-        mine.dataset(spec)  # slow the first time, so not while every other writer waits
-    with mine.db.transaction():
-        runs = [mine.submit(spec, record) for spec in specs]
-        if is_shared():
-            limits.check_queue(mine, record)
-    return runs
+        limits.check_room(store())
+    return store().submit_all(specs, record)
 
 
 def check_spec(spec: RunSpec) -> None:
+    """Raises an InputError if a `spec` asks for more than this server allows."""
     if is_shared():
         limits.check_spec(spec)
 
@@ -59,6 +58,7 @@ def check_room(extra_bytes: int) -> None:
 
 
 def upload_limit_mb() -> int:
+    """The most that one upload may be."""
     most: int = st.get_option("server.maxUploadSize")
     return min(most, limits.UPLOAD_MB) if is_shared() else most
 

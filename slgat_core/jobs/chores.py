@@ -23,12 +23,6 @@ KINDS: dict[str, tuple[str, Lane]] = {
     "call": ("slgat_core.jobs.calls:call", "analysis"),
     "attention-history": ("slgat_core.jobs.tasks:attention_history", "analysis"),
     "read-upload": ("slgat_core.jobs.uploads:read", "analysis"),
-    "pca": ("slgat_core.jobs.projections:pca", "analysis"),
-    "pca-of-features": ("slgat_core.jobs.projections:pca_of_features", "analysis"),
-    "pca-film": ("slgat_core.jobs.projections:pca_film", "analysis"),
-    "umap-of-features": ("slgat_core.jobs.projections:umap_of_features", "umap"),
-    "umap-film": ("slgat_core.jobs.projections:umap_film", "umap"),
-    "umap": ("slgat_core.jobs.projections:umap", "umap"),
 }
 
 

@@ -1,4 +1,4 @@
-"""Folders for files on their way in or out. One that nobody has used for an hour is removed."""
+"""Folders for uploaded files while they are read. One that nobody has used for an hour is removed."""
 
 import os
 import shutil
@@ -12,6 +12,7 @@ KEEP_SECONDS = 3600
 
 
 def folder(name: str) -> Path:
+    """The path of the scratch folder with this name. It is not made."""
     return _root() / name
 
 
@@ -23,6 +24,7 @@ def use(path: Path) -> bool:
 
 
 def sweep() -> None:
+    """Removes the folders that nobody has used for an hour."""
     for path in _root().glob("*"):
         if time.time() - path.stat().st_mtime > KEEP_SECONDS:
             shutil.rmtree(path, ignore_errors=True)

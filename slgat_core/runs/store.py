@@ -5,7 +5,7 @@ import json
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import cache
@@ -152,6 +152,18 @@ class Store:
             if queue and not (run.recorded if record else run.summary):
                 self._queue(run, record)
         return run
+
+    def submit_all(self, specs: Sequence[RunSpec], record: bool = True) -> list[Run]:
+        """Submits all the `specs` or, if one is refused, none. `record` is as in `submit`."""
+        for spec in {spec.data: spec for spec in specs}.values():
+            self.dataset(spec)  # slow the first time, so not while every other writer waits
+        with self.db.transaction():
+            runs = [self.submit(spec, record) for spec in specs]
+            self.check_queue(record)
+        return runs
+
+    def check_queue(self, record: bool) -> None:
+        """A store with caps raises an InputError here if too many runs, with `record` or without, wait."""
 
     def _queue(self, run: Run, record: bool) -> None:
         run.spec.require_code()

@@ -15,8 +15,9 @@ import psutil
 import pytest
 
 from benchmarks import browser
+from slgat_core.analysis.embedding_layouts import pca_film, umap_of_features
+from slgat_core.errors import LabError
 from slgat_core.jobs.execute import train_now
-from slgat_core.jobs.projections import layout_chore
 from slgat_core.runs import workers as pool
 from slgat_core.runs.store import Store
 from tests.jobs.helpers import APP, SLGAT, family, is_whole, quick, until, until_gone
@@ -86,15 +87,12 @@ def test_a_umap_process_that_keeps_dying_fails_its_job_and_no_other(store, eager
     (tmp_path / "umap.py").write_text("import os\nos._exit(11)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     run = train_now(store, quick())
-    chore = layout_chore("umap", run, None)
-    with pool.Workers(["umap"]):
-        chore.submit(store)
-        until(lambda: store.queue.get(chore.id).state == "failed")
-        assert "stopped without warning" in store.queue.get(chore.id).error
-
-        pca = layout_chore("pca", run, None)  # what the page falls back on; here, given to the new process
-        store.queue.submit(store.visitor, pca.id, "umap", pca.kind, pca.arguments, "")
-        assert until(pca.result)["layout"].shape == (34, 2)
+    with pool.Workers(["umap", "analysis"]):
+        with pytest.raises(LabError, match="stopped without warning"):
+            umap_of_features(run.dataset.graph)
+        (pca := pca_film.call(run)).submit(store)  # what the page falls back on
+        until(pca.is_done)
+        assert pca.answer()[0].positions.shape == (34, 2)
     assert is_whole(store, run)
 
 

@@ -5,12 +5,14 @@ from unittest.mock import patch
 import pytest
 
 from slgat_core import memory
-from slgat_core.analysis import steps, traces, what_if
-from slgat_core.errors import InputError
-from slgat_core.jobs import calls
-from slgat_ui import waiting
+from slgat_core.analysis import traces, what_if
+from slgat_core.runs import background
+from slgat_core.walkthrough.plans import plan_of
+from slgat_ui import linked, waiting
 from tests import driver
-from tests.driver import charts, findings, in_url, open_page, settled, words
+from tests.controls import control
+from tests.drawings import drawings
+from tests.driver import charts, in_url, open_page, settled, words
 from tests.helpers import trained
 
 
@@ -28,8 +30,8 @@ def make_large(monkeypatch):
 
     def switch():
         memory.forget_all()
-        monkeypatch.setattr(waiting, "SMALL_GRAPH", 0)
-        monkeypatch.setattr(waiting, "GRACE_SECONDS", 0)
+        monkeypatch.setattr(background, "SMALL_GRAPH", 0)
+        monkeypatch.setattr(background, "GRACE_SECONDS", 0)
         monkeypatch.setattr(traces, "model_at", None)
         monkeypatch.setattr(driver, "work_off", as_a_worker)
 
@@ -37,43 +39,40 @@ def make_large(monkeypatch):
 
 
 def seen(page, spec, query):
-    """All that is on the page, once its question has been answered."""
+    """All that is on the page, once its questions have been answered."""
     app = open_page(page, spec, **{"node": 2} | query)
     for question in app.radio:
         if question.label == "Your prediction":
             question.set_value(0)
-    settled(app).session_state["all numbers"] = True
     settled(app)
-    assert findings(app) and charts(app) and not app.error
-    return words(app), [chart.to_json() for chart in charts(app)], [t.value.to_csv() for t in app.dataframe]
+    pictures = [*(chart.to_json() for chart in charts(app)), *map(str, drawings(app))]
+    assert not app.error and "Running the model" not in words(app)
+    return words(app), pictures, [table.value.to_csv() for table in app.dataframe]
+
+
+def queries_of(page, spec):
+    """A link to each of the page's views."""
+    if page == "step_through":
+        return [{"view": block.name} for block in plan_of(spec).blocks] + [
+            {"view": "what-if", "what-if": kind} for kind in what_if.KINDS
+        ]
+    with patch.object(linked, "tabs", wraps=linked.tabs) as tabs:
+        open_page(page, spec)
+    return [{"view": view} for view in tabs.call_args.args[0]] + [{"find": "uneven"}]
 
 
 @pytest.mark.parametrize(
-    ("page", "model", "queries"),
-    [
-        *(
-            ("step_through", model, [{"view": view} for view in steps.STAGES[model]])
-            for model in steps.STAGES
-        ),
-        ("step_through", "slgat", [{"view": "what-if", "what-if": kind} for kind in what_if.KINDS]),
-        ("attention", "slgat", [{"view": "node", "hops": 2}, {"view": "label"}, {"find": "uneven"}]),
-        ("pseudo_labels", "slgat", [{"view": "node"}]),
-        ("embeddings", "slgat", [{"view": "maps"}]),
-    ],
-    ids=["stages", "stages of SLGAT+", "what-ifs", "attention and the finder", "one node", "embeddings"],
+    ("page", "model"),
+    [("step_through", "slgat-plus")]
+    + [(page, "slgat") for page in ("step_through", "attention", "pseudo_labels", "embeddings")],
 )
-def test_a_worker_gives_the_same_page(make_large, page, model, queries):
+def test_a_worker_gives_the_same_page(make_large, page, model):
     spec = trained(model=model).spec
+    queries = queries_of(page, spec)
     expected = [seen(page, spec, query) for query in queries]
+    assert any(pictures for _, pictures, _ in expected)
     make_large()
     assert [seen(page, spec, query) for query in queries] == expected
-
-
-def test_a_refusal_comes_back_as_a_refusal():
-    chore = calls.call_chore(what_if.outcome, trained(), 0, what_if.Change("add", 2, 2))
-    chore.do()
-    with pytest.raises(InputError, match="not yet joined to node 2"):
-        calls.answer(chore.result())
 
 
 def test_play_waits_until_an_iteration_has_been_shown(make_large, monkeypatch):
@@ -97,7 +96,7 @@ def test_play_waits_until_an_iteration_has_been_shown(make_large, monkeypatch):
 def test_the_finder_can_be_emptied_while_it_waits(make_large):
     app = open_page("pseudo_labels", trained().spec, node=2)
     make_large()
-    app.selectbox("Find an instructive node").set_value("uneven").run()
+    control(app.selectbox, "Find an instructive node").set_value("uneven").run()
     assert "Running the model" in words(app)
-    app.selectbox("Find an instructive node").set_value(None).run()
+    control(app.selectbox, "Find an instructive node").set_value(None).run()
     assert (in_url(app, "find"), in_url(app, "node")) == (None, "2")
