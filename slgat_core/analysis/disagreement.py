@@ -32,10 +32,12 @@ class Disagreement:
 
     @property
     def counts(self) -> np.ndarray:
+        """How many nodes have each of the four outcomes."""
         return np.bincount(self.outcomes, minlength=4)
 
     @property
     def disputed_share(self) -> float:
+        """The share of nodes that just one run gets right."""
         return len(self.disputed) / len(self.nodes)
 
     @property
@@ -45,9 +47,11 @@ class Disagreement:
         return positions[np.argsort(-self.degrees[positions], kind="stable")]
 
     def by_degree(self) -> dict[str, np.ndarray]:
+        """The four counts for each group of degrees."""
         return self._grouped(self.degrees, DEGREE_GROUPS)
 
     def by_homophily(self) -> dict[str, np.ndarray]:
+        """The four counts, grouped by the share of neighbours that have the node's class."""
         return self._grouped(np.nan_to_num(self.homophily, nan=-1), HOMOPHILY_GROUPS)
 
     def _grouped(

@@ -59,6 +59,7 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float] | None:
+        """The two ends of the 95% interval, if there is one."""
         return None if self.margin is None else (self.mean - self.margin, self.mean + self.margin)
 
     @property
@@ -160,7 +161,7 @@ def _by_split(scores: Scores) -> dict[int, list[float]]:
 
 
 def verdict(gap: Estimate | None, ahead: str, behind: str) -> str:
-    """`ahead` if the gap is clearly above zero, `behind` if clearly below."""
+    """The words `ahead` if `gap` is clearly above zero, `behind` if clearly below."""
     if gap is None:
         return "no pair of runs yet"
     if gap.margin is None:

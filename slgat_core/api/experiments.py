@@ -36,6 +36,7 @@ class Report:
 
     @property
     def tables(self) -> list[ResultTable]:
+        """The tables that `slgat compare` prints."""
         return self.experiment.tables(self.results)
 
     def view(self) -> "View":

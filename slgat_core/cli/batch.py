@@ -55,6 +55,7 @@ def results_of(
 
 
 def print_tables(tables: Sequence["ResultTable"]) -> None:
+    """Prints `tables` as Markdown."""
     from slgat_core.exports.results import as_markdown
 
     print(as_markdown(tables), end="")
@@ -80,4 +81,5 @@ def exit_on_failures(results: "Results") -> None:
 
 
 def say(message: str) -> None:
+    """Prints `message` on standard error, so that it stays out of the tables."""
     print(f"slgat: {message}", file=sys.stderr)

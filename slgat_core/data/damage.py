@@ -9,7 +9,7 @@ from slgat_core.errors import InputError
 
 
 def with_noise_edges(graph: Graph, ratio: float, seed: int) -> Graph:
-    """Add `ratio` new random edges for each real one."""
+    """A copy of `graph` with `ratio` new random edges for each real one, drawn with `seed`."""
     wanted = len(graph.edges) + round(ratio * len(graph.edges))
     if wanted > 0.9 * graph.node_count * (graph.node_count - 1) / 2:
         raise InputError(f"The graph has no room for {ratio:g} random edges for each real one.")
@@ -23,7 +23,7 @@ def with_noise_edges(graph: Graph, ratio: float, seed: int) -> Graph:
 
 
 def with_wrong_labels(labels: np.ndarray, class_count: int, share: float, seed: int) -> np.ndarray:
-    """Give a share of the labels another class."""
+    """A copy of `labels` in which a `share`, drawn with `seed`, have another of the `class_count` classes."""
     rng = np.random.default_rng([seed, 2])
     wrong = rng.permutation(len(labels))[: round(share * len(labels))]
     labels = labels.copy()

@@ -31,7 +31,7 @@ class Graph:
     title: str
     edges: np.ndarray  # [M, 2] as `simple_edges` gives them
     features: sparse.csr_array  # [N, F] float32, ready for a model: see `features.py`
-    labels: np.ndarray  # [N] int64, a place in class_names or UNKNOWN
+    labels: np.ndarray  # [N] int64, an index into class_names or UNKNOWN
     class_names: tuple[str, ...]
     ids: tuple[str, ...] = ()  # as the user wrote them; none means 0, 1, 2, ...
     names: tuple[str, ...] = ()  # one a node ("" for no name), or none
@@ -40,16 +40,18 @@ class Graph:
     split: Split | None = None  # the graph's own, if it came with one
     labels_per_class: int | None = None  # in a random split; None divides all labels 60/20/20
     notes: tuple[str, ...] = ()  # what was read, and everything that was changed
-    owner: str = ""  # on a shared server, so that two people's copies of one graph have nothing in common
+    owner: str = ""  # on a shared server, so that two people's copies of a graph share no files and no runs
     published_splits: tuple[Split, ...] = ()  # all of its own splits, if it came with several
     split_by_id: bool = False  # a random split follows the nodes' ids, so that editing one node moves few
 
     @property
     def node_count(self) -> int:
+        """N, the number of nodes."""
         return len(self.labels)
 
     @property
     def class_count(self) -> int:
+        """C, the number of classes."""
         return len(self.class_names)
 
     @cached_property
@@ -61,16 +63,20 @@ class Graph:
 
     @cached_property
     def looped(self) -> sparse.csr_array:
+        """A + I."""
         return with_self_loops(self.adjacency)
 
     @cached_property
     def degrees(self) -> np.ndarray:
+        """[N]: how many neighbours each node has."""
         return np.diff(self.adjacency.indptr)
 
     def neighbours(self, node: int) -> np.ndarray:
+        """The numbers of the nodes that share an edge with `node`."""
         return self.adjacency.indices[self.adjacency.indptr[node] : self.adjacency.indptr[node + 1]]
 
     def node_id(self, node: int) -> str:
+        """The id that the graph's files give to number `node`."""
         return self.ids[node] if self.ids else str(node)
 
     @cached_property
@@ -80,10 +86,12 @@ class Graph:
         return np.array([zlib.crc32(name.encode(errors="replace")) for name in ids], dtype=np.uint64)
 
     def node_title(self, node: int) -> str:
+        """The id of `node`, with its name if it has one."""
         name = self.names[node] if self.names else ""
         return f"{self.node_id(node)} ({name})" if name else self.node_id(node)
 
     def class_name(self, label: int) -> str:
+        """The name of class number `label`."""
         return "unknown" if label == UNKNOWN else self.class_names[label]
 
     @cached_property

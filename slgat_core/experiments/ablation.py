@@ -73,6 +73,8 @@ class Ablation(Experiment):
         ]
 
     def tables(self, results: Results) -> list[ResultTable]:
+        """The grid of `results`, each factor's effect, and the paper's 2 × 2."""
+
         def row(kind: str) -> dict[str, Cell]:
             cells = {name: results[self.grid[kind, on]] for on, name in OFF_AND_ON.items()}
             return {
@@ -104,6 +106,7 @@ class SoftOrHard(Experiment):
         self.names = dict(zip(self.arms, ["soft", "hard guidance", "hard targets"], strict=True))
 
     def gaps(self, results: Results) -> list[Gap]:
+        """Soft labels minus each kind of hard ones, in `results`."""
         soft, *hard = self.arms
         return [
             Gap(
@@ -130,6 +133,8 @@ class SoftOrHard(Experiment):
         ]
 
     def tables(self, results: Results) -> list[ResultTable]:
+        """The scores in `results`, and their differences in score and in steadiness."""
+
         def row(outcome: ArmResults) -> dict[str, Cell]:
             mean = outcome.estimate(self.measure)
             return {

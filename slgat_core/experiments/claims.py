@@ -28,6 +28,7 @@ class Finding:
 
     @property
     def verdict(self) -> str:
+        """Whether the claim held, in a few words."""
         signs = [gap.sign for gap in self.gaps if gap.is_judged]
         if not signs:
             return "too few runs to tell"

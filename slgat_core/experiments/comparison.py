@@ -43,9 +43,11 @@ class Comparison(Experiment):
         )
 
     def gaps(self, results: Results) -> list[Gap]:
+        """The first model minus each other one, in `results`."""
         return [self.gap(results, self.arms[0], other) for other in self.arms[1:]]
 
     def tables(self, results: Results) -> list[ResultTable]:
+        """The scores in `results`, their differences, and the recall of each class."""
         tables = [self._accuracies(results)]
         if gaps := self.gaps(results):
             tables.append(self._gap_table(f"{self.subject}, differences", gaps))

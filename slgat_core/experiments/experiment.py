@@ -54,18 +54,22 @@ class Gap:
 
     @property
     def sign(self) -> int:
+        """1 or -1 if the difference is clear, else 0."""
         return self.estimate.sign if self.estimate else 0
 
     @property
     def verdict(self) -> str:
+        """What the difference shows, and on which splits."""
         return statistics.verdict(self.estimate, self.ahead, self.behind)
 
     @property
     def is_judged(self) -> bool:
+        """Whether there are enough pairs for an interval."""
         return self.estimate is not None and self.estimate.margin is not None
 
     @property
     def sentence(self) -> str:
+        """The title, the difference and the verdict."""
         points = f" {self.estimate.in_points(signed=True)} points." if self.estimate else ""
         return f"{self.title}:{points} {self.verdict[0].upper()}{self.verdict[1:]}."
 
@@ -128,6 +132,7 @@ class Experiment:
 
     @property
     def graph_title(self) -> str:
+        """What the tables call the graph."""
         source = catalogue.GRAPHS.get(self.design.graph)
         return source.title if source else self.design.graph_title or "Your graph"
 

@@ -86,10 +86,12 @@ class Results(dict[Arm, ArmResults]):
 
     @property
     def finished(self) -> int:
+        """How many runs have finished."""
         return len(self.runs)
 
     @property
     def waiting(self) -> list[Run]:
+        """The runs that are queued or training."""
         return list({run.id: run for outcome in self.values() for run in outcome.waiting.values()}.values())
 
     def to_run(self) -> list[RunSpec]:

@@ -121,6 +121,7 @@ class Sweep(Experiment):
         return gaps
 
     def tables(self, results: Results) -> list[ResultTable]:
+        """The scores in `results` at each value, and their differences."""
         rows: list[dict[str, Cell]] = [
             {
                 self.words: value_text(value),

@@ -39,15 +39,18 @@ class Choices(BaseModel):
 
     @property
     def model_list(self) -> list[str]:
+        """Each model or variant, once."""
         return list(dict.fromkeys(map(variant_name, self.models.split(","))))
 
     @property
     def settings(self) -> dict[str, str]:
+        """The settings in `data`, by name."""
         items = [] if self.data == PLAIN else self.data.split(",")
         return {name: value for name, _, value in (item.partition("=") for item in items)}
 
     @property
     def seed_count(self) -> int:
+        """The seeds on each split, whether they were chosen or not."""
         return self.design().seeds
 
     def design(self, without: str = "") -> Design:

@@ -37,12 +37,14 @@ VARIANTS = (
 
 
 def graph(chosen: Choices) -> None:
+    """The graph, which the other pages then show too."""
     titles = graph_titles()
     looks = {"options": list(titles), "format_func": titles.__getitem__, "key": "compare graph"}
     control(st.selectbox, "Graph", chosen.graph, choices.change_graph, **looks)
 
 
 def models(chosen: Choices) -> None:
+    """The models. A person may also type a variant."""
     design, picked = chosen.design(), chosen.model_list
     own_scores = [f"slgat:attention={score}" for score in plugins.loaded("score")]
     offered = [*offered_networks(), *METHODS, *VARIANTS, *own_scores, *picked]
@@ -85,16 +87,19 @@ def measure(chosen: Choices) -> str:
 
 
 def paper(chosen: Choices) -> None:
+    """Which of the paper's graphs and experiments."""
     _choose(st.radio, "Benchmark", "paper", chosen.paper, {name: graph_title(name) for name in PAPER_GRAPHS})
     _choose(st.radio, "Experiment", "table", chosen.table, TABLES)
 
 
 def seeds(chosen: Choices) -> None:
+    """The number of seeds on each split."""
     counts = sorted({1, 3, 5, 10, 20, 50, choices.MOST_SEEDS, count := chosen.seed_count})
     _choose(st.select_slider, "Seeds", "seeds", count, {each: str(each) for each in counts})
 
 
 def splits(chosen: Choices) -> None:
+    """The number of splits and, if the graph came with several, their kind."""
     kind, published = "random", published_split_count(visitor.store(), chosen.graph)
     if published:
         kind = "random" if chosen.settings.get("split") == "random" else "published"
@@ -114,6 +119,7 @@ def splits(chosen: Choices) -> None:
 
 
 def data(chosen: Choices) -> None:
+    """The training labels, the validation nodes and the noise edges."""
     spec = RunSpec.of(chosen.graph, **chosen.settings)
     with st.expander("Change the data", expanded=bool(chosen.settings)):
         for label, name, counts in (
