@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from slgat_core.analysis.measures import RECALL
 from slgat_core.analysis.statistics import difference, verdict
 from slgat_core.api import own_code
-from slgat_core.api.graphs import READING_OPTIONS, graph_name
+from slgat_core.api.keywords import graph_and_settings
 from slgat_core.data.dataset import load_graph_of
 from slgat_core.errors import InputError
 from slgat_core.experiments.ablation import Ablation, SoftOrHard
@@ -130,13 +130,8 @@ def compare(
         workers, scheduler: how many local processes train, or the address of a Dask cluster.
         settings: any keyword of `load`, and any setting of `train`, which goes to the models that use it.
     """
-    store, given = Store(), {name: value for name, value in settings.items() if value is not None}
-    reading = {name: given.pop(name) for name in READING_OPTIONS if name in given}
-    if not isinstance(given.get("nodes"), int | None):  # a table of nodes, not a generated graph's size
-        reading["nodes"] = given.pop("nodes")
-    design = Design.of(
-        store, graph_name(graph, label, **reading), seeds, splits, first_seed, own_code.named(given)
-    )
+    store, (name, given) = Store(), graph_and_settings(graph, label, settings)
+    design = Design.of(store, name, seeds, splits, first_seed, given)
     models = models.split(",") if isinstance(models, str) else models
     experiment = experiment_of(design, models, sweep, values, ablation, soft_hard, measure)
     failures = train_all(store, plan(experiment.arms), workers, scheduler)

@@ -140,6 +140,17 @@ def test_a_measure_that_the_graph_lacks_is_refused_before_training(store, typed,
     assert store.runs() == []
 
 
+def test_a_file_with_ten_splits_is_compared_on_them(test_data, monkeypatch):
+    planned, file = [], test_data / "graphs" / "wisconsin.npz"
+    monkeypatch.setattr(
+        "slgat_core.api.experiments.train_all",
+        lambda store, specs, *rest: planned.extend(store.dataset(spec).split.test.tolist() for spec in specs),
+    )
+    report = slgat_core.compare(file, ["lp"], title="WebKB")
+    assert planned == [np.flatnonzero(mask).tolist() for mask in np.load(file)["test_masks"]]
+    assert report.tables[0].title == "WebKB: accuracy"
+
+
 def test_the_interval_of_stored_runs_counts_their_nodes(report):
     done = report(Comparison(Design("self-training-lesson", seeds=1, splits=4), ["lp"]))
     scores = done.results[done.experiment.arms[0]].scores()
