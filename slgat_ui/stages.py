@@ -46,7 +46,7 @@ def open_pencil() -> None:
     """Opens the pencil run at its last iteration: with so few validation nodes, its best comes very early."""
     [run] = visitor.submit([step_through.PENCIL])
     url_state.open_run(run)
-    url_state.move(at="last", node=None, find=None)
+    url_state.move(at="last", node=str(step_through.PENCIL_NODE), find=None)
 
 
 def _stage_query(value: str) -> dict[str, str]:

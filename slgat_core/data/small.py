@@ -3,7 +3,7 @@
 import numpy as np
 
 from slgat_core.data.features import bag_of_words, nearest_neighbour_edges, standardised
-from slgat_core.data.graph import Graph, Split, simple_edges
+from slgat_core.data.graph import UNKNOWN, Graph, Split, simple_edges
 
 
 def digits(title: str) -> Graph:
@@ -42,16 +42,21 @@ def karate(title: str) -> Graph:
 
 
 def pencil(title: str) -> Graph:
-    """Eight nodes, three words and two classes: two groups of four, joined by one edge."""
-    words = [[1, 0, 0], [1, 0, 1], [1, 0, 0], [0, 0, 1], [0, 1, 1], [0, 1, 0], [0, 0, 1], [0, 1, 0]]
+    """Eight pets and three words: three cats, four dogs, and between them one whose class is unknown.
+
+    No edge joins a cat to a dog. The paper's score ranks neighbours the same way for every centre, so on such
+    an edge one of the two would come to prefer the other class, which would confuse a first lesson.
+    """
+    words = [[1, 0, 0], [1, 0, 1], [1, 0, 1], [0, 0, 1], [0, 1, 1], [0, 1, 1], [0, 1, 1], [0, 1, 0]]
     edges = [[0, 1], [0, 2], [1, 3], [2, 3], [3, 4], [4, 5], [4, 6], [5, 7], [6, 7]]
     return Graph(
         title=title,
         edges=simple_edges(np.array(edges)),
         features=bag_of_words(np.array(words)),
-        labels=np.array([0, 0, 0, 0, 1, 1, 1, 1], dtype=np.int64),
+        labels=np.array([0, 0, 0, UNKNOWN, 1, 1, 1, 1], dtype=np.int64),
         class_names=("Cat", "Dog"),
+        names=("", "", "", "mystery pet", "", "", "", ""),
         feature_names=("purr", "bark", "fur"),
-        split=Split(train=np.array([0, 7]), validation=np.array([1, 3, 6]), test=np.array([2, 4, 5])),
+        split=Split(train=np.array([1, 4]), validation=np.array([0, 6]), test=np.array([2, 5, 7])),
         labels_per_class=1,
     )

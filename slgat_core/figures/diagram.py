@@ -69,8 +69,8 @@ def _block(block: Block, graph: Graph | None, result: Quantity | None, is_open: 
     look = f"{block.tone}{' absent' * bool(block.absent)}{' open' * is_open}{' looped' * bool(block.loop)}"
     return (
         f'<div class="block {look}" style="--x:{block.at[0]};--y:{block.at[1]}" '
-        f'data-pick="view={block.name}" data-part="{block.name} block-{block.name}" data-lights="{block.name}">'
-        f"<b>{title}</b>{strip}<small>{about}</small></div>"
+        f'data-pick="view={block.name}" data-part="{block.name} block-{block.name}" '
+        f'data-lights="{block.name}"><b>{title}</b>{strip}<small>{about}</small></div>'
     )
 
 

@@ -11,12 +11,12 @@ from slgat_core.runs.spec import RunSpec
 from slgat_core.views import what_if
 from slgat_core.views.registry import CHECKPOINTS, register
 from slgat_core.views.view import At, Question, View
-from slgat_core.walkthrough.pencil import PENCIL
+from slgat_core.walkthrough.pencil import PENCIL, PENCIL_NODE
 from slgat_core.walkthrough.plans import plan_of
 from slgat_core.walkthrough.stages import work_out
 from slgat_core.walkthrough.step import NumberTable
 
-__all__ = ["PENCIL", "diagram", "outline", "question", "stage_named", "step", "tables"]
+__all__ = ["PENCIL", "PENCIL_NODE", "diagram", "outline", "question", "stage_named", "step", "tables"]
 
 # A link keeps its meaning from one model to another, although their blocks differ.
 SAME_STAGE = {
