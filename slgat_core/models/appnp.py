@@ -2,6 +2,9 @@
 
 Predict, then propagate. An MLP gives each node logits s from its own features. Then, ten times,
 z = 0.9 Â z + 0.1 s, which is personalised PageRank.
+
+The paper also drops edges in training. That is left out: in PyG, an edge that is dropped stays dropped in
+the later steps, so after ten of them almost none is left.
 """
 
 from torch import Tensor, nn
@@ -14,7 +17,7 @@ class APPNP(nn.Module):
         self.drop = nn.Dropout(dropout)
         self.first = nn.Linear(in_channels, hidden)
         self.last = nn.Linear(hidden, out_channels)
-        self.propagate = pyg.APPNP(K=10, alpha=0.1, dropout=dropout)
+        self.propagate = pyg.APPNP(K=10, alpha=0.1)
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
         h = self.first(self.drop(x)).relu()  # [N, hidden]
