@@ -73,7 +73,8 @@ def test_bad_input_exits_with_2_and_one_message(arguments, cause):
 
 
 @pytest.mark.parametrize(
-    ("module", "also"), [("slgat_core.cli", ["numpy"]), ("app", []), ("slgat_core.jobs.projections", [])]
+    ("module", "also"),
+    [("slgat_core.cli", ["numpy"]), ("app", []), ("slgat_core.analysis.embedding_layouts", [])],
 )
 def test_slow_imports_stay_off_the_quick_paths(module, also):
     slow = ["torch", "torch_geometric", "umap", "sklearn", *also]

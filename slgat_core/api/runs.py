@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from slgat_core.analysis.measures import Measures, measures
-from slgat_core.api import own_code
-from slgat_core.api.graphs import READING_OPTIONS, graph_name
+from slgat_core.api.keywords import graph_and_settings
 from slgat_core.data.graph import Graph
 from slgat_core.errors import InputError, LabError
 from slgat_core.exports import bundle, repeat, summary
@@ -37,11 +36,8 @@ def train(graph: Any, model: Any = "slgat", *, label: str | None = None, **setti
         settings: Such as `seed`, `epochs` or `tau`. `attention` is a built-in kind, or your own
             `score(label, centre, neighbour)`: a function, a class built as `Score(width)` or "FILE.py:score".
     """
-    settings = own_code.named({"model": model, **settings})
-    reading = {name: settings.pop(name) for name in READING_OPTIONS if name in settings}
-    if not isinstance(settings.get("nodes"), int | None):  # a table of nodes, not a generated graph's size
-        reading["nodes"] = settings.pop("nodes")
-    return train_spec(RunSpec.of(graph_name(graph, label, **reading), **settings))
+    name, fields = graph_and_settings(graph, label, {"model": model, **settings})
+    return train_spec(RunSpec.of(name, **fields))
 
 
 def train_spec(spec: RunSpec, progress: Progress = lambda share_done: None) -> "Trained":

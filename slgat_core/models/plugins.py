@@ -47,8 +47,8 @@ def add(code: Callable[..., Any], kind: Kind, editable: bool = True) -> str:
         _plugins[name] = _Plugin(kind, snapshot.copy(), code, editable)
     except (TypeError, pickle.PicklingError) as error:
         raise InputError(
-            f"{_name_in_code(code)} uses a value that cannot be copied, so a change to it could not be noticed: "
-            f"{error}. Make that value inside the model."
+            f"{_name_in_code(code)} uses a value that cannot be copied ({error}), so a change to it could "
+            "not be noticed. Make that value inside the model."
         ) from error
     return name
 

@@ -190,11 +190,16 @@ class Run:
             return "end of pre-training"
         return "pre-training" if end is None or iteration < end else "self-training"
 
+    @property
+    def layer_count(self) -> int:
+        """The layers that a picture of the weights can be asked for. A user's model may have any number."""
+        if self.spec.entry.origin != "user":
+            return self.spec.layers
+        return _attention_layers(self.folder.checkpoint(self.checkpoints[0])) if self.checkpoints else 0
+
     def has_edge_weights(self) -> bool:
         """Whether the model puts weights on edges, learned or fixed. If not, there are none to draw."""
-        if self.spec.entry.origin == "user":  # only running it can tell
-            return bool(self.checkpoints) and _holds_attention(self.folder.checkpoint(self.checkpoints[0]))
-        return self.spec.weighting is not None
+        return self.spec.weighting is not None and self.layer_count > 0
 
     def ignores_edge_weights(self, checkpoint: int) -> bool:
         """A model that chooses its depth may choose 0. It then has weights, but takes no step along them."""
@@ -242,8 +247,8 @@ def _part_of(path: Path, prefix: str) -> files.Arrays:
 
 
 @cached
-def _holds_attention(path: Path) -> bool:
-    return bool(_part_of(path, "trace.attention."))
+def _attention_layers(path: Path) -> int:
+    return len(_part_of(path, "trace.attention."))
 
 
 @cached

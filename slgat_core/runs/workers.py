@@ -12,7 +12,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self, cast
+from typing import Self
 
 import psutil
 
@@ -61,7 +61,6 @@ class Workers:
     Given the name of a `command`, they take only the jobs that it waits for."""
 
     def __init__(self, lanes: Sequence[Lane], command: str = "") -> None:
-        lanes = [cast(Lane, lane.replace("chores", "analysis")) for lane in lanes]  # until callers have moved
         if unknown := set(lanes) - NICENESS.keys():
             raise InputError(f"There is no lane {unknown.pop()!r}. Choose from {', '.join(NICENESS)}.")
         self._lanes, self._command = lanes, command

@@ -106,7 +106,7 @@ def first_line_where(call: Callable[[], Any], is_wrong: Callable[[Any], bool]) -
         if not found and is_wrong(result) and (line := current_line()):
             found.append(line)
 
-    with suppress(Exception), AfterEachOperation(look):
+    with suppress(Exception, SystemExit), AfterEachOperation(look):
         call()
     return next(iter(found), None)
 

@@ -5,6 +5,7 @@ base classes and imports. It cannot follow a file that the code reads, or a name
 """
 
 import dis
+import functools
 import hashlib
 import importlib
 import io
@@ -20,6 +21,8 @@ import cloudpickle
 from torch import Tensor
 
 from slgat_core.models.own.origin import is_made_by_pyg, is_users_file, is_users_module
+
+_CACHED_FUNCTION = type(functools.cache(len))
 
 
 class Snapshot(cloudpickle.Pickler):
@@ -43,7 +46,8 @@ class Snapshot(cloudpickle.Pickler):
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return cloudpickle.dumps((self._code, homes, self._imported, lines))
+            _Copier(stream := io.BytesIO()).dump((self._code, homes, self._imported, lines))
+            return stream.getvalue()
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
@@ -107,6 +111,13 @@ class Snapshot(cloudpickle.Pickler):
             with suppress(ValueError):  # a variable that has no value yet
                 used.append(cell.cell_contents)
         return [code, function.__defaults__, function.__kwdefaults__, vars(function), used]
+
+
+class _Copier(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, _CACHED_FUNCTION):  # pickle would keep only its name
+            return functools.cache, (value.__wrapped__,)
+        return super().reducer_override(value)
 
 
 def restore(copy: bytes) -> Any:
