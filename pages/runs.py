@@ -6,10 +6,11 @@ import streamlit as st
 from slgat_core.runs.listing import IN_COMPARISON, UNREADABLE, ListedRun, in_bytes, listing
 from slgat_core.runs.titles import describe
 from slgat_core.views.storage import storage
-from slgat_ui import limits, url_state, visitor, waiting, widgets
+from slgat_ui import limits, linked, url_state, visitor, waiting, widgets
 from slgat_ui.text import heading, plain
 
 RUNS_A_PAGE = 10
+NAME_PIXELS = 640  # more than a phone has, so that there a name gets a line to itself
 
 heading("Runs", "Name, open and delete your runs and graphs. Nothing here is ever deleted for you.")
 store = visitor.store()
@@ -26,6 +27,7 @@ def name_box(key: str, name: str, placeholder: str, rename: Callable[[str], None
         key=f"name {key}",
         placeholder=placeholder,
         label_visibility="collapsed",
+        width=NAME_PIXELS if widgets.is_narrow() else "stretch",
     )
 
 
@@ -93,7 +95,15 @@ with lists:
     st.subheader("Runs with checkpoints", anchor=False)
     shown = singles
     if len(singles) > RUNS_A_PAGE:
-        words = st.text_input("Find a run", placeholder="Part of its name, model or graph").casefold().split()
+        search = linked.get("search")
+        widgets.control(
+            st.text_input,
+            "Find a run",
+            search,
+            lambda text: linked.put({"search": text or None}),
+            placeholder="Part of its name, model or graph",
+        )
+        words = search.casefold().split()
         shown = [
             e for e in singles if all(word in f"{e.run.name} {describe(e.run)}".casefold() for word in words)
         ]

@@ -79,7 +79,8 @@ def test_with_no_runs_and_with_many():
     app = open_page("runs")
     assert "The newest 10 of 12" in words(app) and "3 others" in charts(app)[0].layout.yaxis.ticktext
     next(box for box in app.text_input if box.label == "Find a run").set_value("SEED 100")
-    assert [box.key for box in settled(app).text_input if box.key] == [f"name {runs[0].id}"]
+    assert [box.key for box in settled(app).text_input if box.label != "Find a run"] == [f"name {runs[0].id}"]
+    assert in_url(app, "search") == "SEED 100"
 
 
 @pytest.mark.parametrize(

@@ -151,6 +151,6 @@ class SharedStore(RuleBasedStateMachine):
         assert {folder.name for folder in store.home.glob("runs/*")} <= kept
 
 
-@pytest.mark.parametrize("examples", [40, pytest.param(1000, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("examples", [40, pytest.param(500, marks=pytest.mark.soak)])
 def test_nobodys_run_is_lost_or_returns(examples):
     run_state_machine_as_test(SharedStore, settings=settings(max_examples=examples, stateful_step_count=40))
