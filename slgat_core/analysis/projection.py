@@ -2,7 +2,6 @@
 
 import inspect
 import warnings
-from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias
 from unittest.mock import patch
@@ -10,7 +9,6 @@ from unittest.mock import patch
 import numpy as np
 from scipy import linalg, sparse
 
-from slgat_core import files
 from slgat_core.data.graph import UNKNOWN, Graph
 
 Points: TypeAlias = np.ndarray | sparse.csr_array
@@ -94,13 +92,6 @@ def _import_umap() -> Any:
     with patch.object(numba, "njit", lazy):
         from umap import UMAP
     return UMAP
-
-
-def flattened(graph: Graph, points: Points, flatten: Callable[..., np.ndarray]) -> files.Arrays:
-    """The `layout` that `pca` or `umap` gives the drawn nodes, and the `separation` of all of them."""
-    drawn = sample(graph)
-    layout = upright(flatten(points[drawn]), graph.labels[drawn])
-    return {"layout": layout, "separation": np.array(separation(points, graph.labels))}
 
 
 def warm_up_umap() -> None:

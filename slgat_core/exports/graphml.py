@@ -21,15 +21,17 @@ def write_graphml(run: Run, file: BinaryIO) -> None:
     nodes = tables.predictions(run)
     names = nodes.pop("name") if "name" in nodes else nodes["id"]
     nodes.insert(1, "label", names.where(names != "", nodes["id"]))
-    if run.recorded:
+    if run.recorded and run.has_edge_weights():
         weights = tables.attention(run)
         is_loop = weights["centre"] == weights["neighbour"]
         edges = weights[~is_loop].assign(weight=weights["layer_1"][~is_loop])
         own = weights[is_loop].filter(regex=r"^layer_\d+$").add_prefix("self_").reset_index(drop=True)
-        nodes = pd.concat([nodes, own, tables.embeddings(run).drop(columns="id")], axis=1)
+        nodes = pd.concat([nodes, own], axis=1)
     else:
         source, target = (nodes["id"].array[ends] for ends in run.dataset.graph.edges.T)
         edges = pd.DataFrame({"source": source, "target": target})
+    if run.recorded:
+        nodes = pd.concat([nodes, tables.embeddings(run).drop(columns="id")], axis=1)
     document = TEMPLATES.get_template("graph.graphml").stream(
         node_keys=_keys(nodes)[1:], edge_keys=_keys(edges)[2:], nodes=_rows(nodes), edges=_rows(edges)
     )
