@@ -49,10 +49,11 @@ def node_homophily(graph: Graph) -> np.ndarray:
 
 
 def majority_accuracy(dataset: Dataset) -> float:
-    """The test accuracy of always answering with the commonest training label."""
-    return float(
-        (dataset.graph.labels[dataset.split.test] == np.bincount(dataset.train_labels).argmax()).mean()
-    )
+    """The test accuracy of always answering with the commonest class of the test nodes of `dataset`.
+
+    The training labels cannot choose that class: most splits have equally many of each.
+    """
+    return float(class_sizes(dataset.graph, dataset.split.test).max() / len(dataset.split.test))
 
 
 def share_beside_a_label(dataset: Dataset) -> float:
