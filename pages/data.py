@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import streamlit as st
 
 from slgat_core.data import catalogue
 from slgat_core.data.dataset import Dataset
-from slgat_core.experiments.lessons import PRESETS, Preset, usual_models
-from slgat_core.views import data, pseudo_labels, training
-from slgat_ui import choosers, linked, sidebar, upload, url_state, visitor, waiting, widgets
+from slgat_core.experiments.lessons import PRESETS, usual_models
+from slgat_core.views import break_it, data, training
+from slgat_ui import choosers, films, linked, sidebar, upload, url_state, visitor, waiting, widgets
 from slgat_ui.text import finding, heading, plain
 
 heading(
@@ -18,12 +20,16 @@ source = catalogue.GRAPHS.get(spec.graph)
 with st.sidebar:
     choosers.graph(spec)
     st.caption(plain(data.about(spec)))
-view = linked.tabs({"graph": "The graph", "break-it": "Break it", "own": "Bring your own"})
+controls = st.container(horizontal=True, vertical_alignment="center")
+with controls:
+    view = linked.tabs({"graph": "The graph", "break-it": "Break it", "own": "Bring your own"})
 
 
 def picture(dataset: Dataset) -> None:
+    with controls:
+        layout = films.choose_layout(dataset)
     with waiting.until_ready():
-        widgets.show(data.graph_picture(dataset), "graph")
+        widgets.show(data.graph_picture(dataset, layout, widgets.is_narrow()), "graph")
 
 
 def the_graph(dataset: Dataset) -> None:
@@ -36,8 +42,9 @@ def the_graph(dataset: Dataset) -> None:
     widgets.question(data.beside_a_label(dataset), dataset.fingerprint)
 
 
-def use(preset: Preset) -> None:
-    url_state.open_run(visitor.submit(preset.specs)[0])
+def use(name: str) -> None:
+    url_state.open_run(visitor.submit(PRESETS[name].specs)[0])
+    linked.put({"preset": name})
 
 
 def sliders(dataset: Dataset) -> None:
@@ -56,41 +63,36 @@ def sliders(dataset: Dataset) -> None:
     choosers.slider(wrong, spec, "wrong_labels", 0.0, highest=0.8)
 
 
-def break_it(dataset: Dataset) -> None:
+def experiment(dataset: Dataset) -> None:
     with st.container(horizontal=True):
-        for preset in PRESETS.values():
-            widgets.button(preset.title, use, preset, type="primary" if preset.spec == spec else "secondary")
+        for name, preset in PRESETS.items():
+            widgets.button(preset.title, use, name, type="primary" if preset.spec == spec else "secondary")
     with st.expander("Or change this graph yourself"):
         sliders(dataset)
-    chosen = next((preset for preset in PRESETS.values() if preset.spec == spec), None)
-    st.markdown(f"{chosen.about if chosen else ''} {data.describe(dataset)}")
-
-    run = store.find(spec)
+    tested, run = break_it.experiment(spec, linked.get("preset")), store.find(spec)
+    second = [tested.yardstick] if break_it.needs_yardstick(tested) else []
     if run is None or not (run.recorded or store.status(run).busy):
-        widgets.button(
-            "Train on this graph",
-            visitor.submit,
-            chosen.specs if chosen else usual_models(spec),
-            type="primary",
-        )
+        st.markdown(tested.about)
+        specs = [spec, *second, *usual_models(spec)[1:]]
+        widgets.button("Train on this graph", visitor.submit, specs, type="primary")
         picture(dataset)
         return
+    st.markdown(f"{tested.about} {data.describe(dataset)}")
+    yardstick = store.find(second[0]) if second else None
+    if run.recorded and (result := break_it.result(tested, run, yardstick)):
+        finding(result)
+    if second and yardstick is None:
+        widgets.button(f"Train {second[0].title} too", visitor.submit, second, key="yardstick")
 
     def progress() -> None:
         if (growing := store.get(run.id)) and growing.metrics:
-            widgets.show(training.curves([*store.beside(spec), growing], widgets.is_narrow()), "preset")
+            shown = training.curves([*store.beside(spec), growing], widgets.is_narrow())
+            widgets.show(replace(shown, finding=""), "preset")
 
     waiting.live(progress, running=any(store.status(other).busy for other in store.beside(spec)))
-    if run.recorded and (chosen is None or "self_training" in chosen.without):
-        finding(pseudo_labels.verdict(run))
-    elif run.recorded and chosen:
-        if (yardstick := store.find(chosen.yardstick)) and yardstick.summary:
-            finding(training.versus(run, yardstick))
-        elif yardstick is None:
-            widgets.button("Train it with uniform attention too", visitor.submit, [chosen.yardstick])
 
 
 if view == "own":
     upload.panel()
 elif waiting.graph_is_ready(spec.graph):
-    (break_it if view == "break-it" else the_graph)(store.dataset(spec))
+    (experiment if view == "break-it" else the_graph)(store.dataset(spec))

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from slgat_core.views import embeddings
-from slgat_ui import linked, node_views, sidebar, visitor, waiting, widgets
+from slgat_ui import films, linked, node_views, sidebar, visitor, waiting, widgets
 from slgat_ui.text import heading
 
 heading(
@@ -45,9 +45,7 @@ def side_by_side() -> None:
     shown = embeddings.maps(runs, "umap-when-ready", colour, at, node, lasso, widgets.is_narrow())
     widgets.show(shown, f"embeddings{cleared or ''}", picked, lasso=True)
     if (nodes := lassos.get(run.graph_fingerprint)) is not None:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{len(nodes):,} lassoed nodes**, and what each model predicts", width="content")
-            widgets.button("Clear", clear)
+        node_views.title_with_clear(f"{len(nodes):,} lassoed nodes, and what each model predicts", clear)
         node_views.listing(selection, nodes, "lassoed", height=250, runs=runs)
     sidebar.credit(runs)
     for other in runs:  # so that the scrubber finds its pictures waiting
@@ -58,6 +56,7 @@ with waiting.until_ready():
     if view == "maps":
         side_by_side()
     else:
-        widgets.show(embeddings.film(run, node, "umap-when-ready", at), "film")
+        shown = embeddings.through_training(run, node, "umap-when-ready", at)
+        widgets.show(shown, "film", films.on_pick(selection))
 
 widgets.question(embeddings.before_training(run), run.id)

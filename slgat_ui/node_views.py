@@ -1,13 +1,13 @@
 """Nodes as what they are: an image, some words, a name; and lists of them to pick from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import streamlit as st
 
 from slgat_core.runs.record import Run
 from slgat_core.views import nodes as views
-from slgat_ui import actions
+from slgat_ui import actions, widgets
 from slgat_ui.sidebar import Selection
 from slgat_ui.text import plain
 
@@ -34,6 +34,13 @@ def gallery(selection: Selection, nodes: Sequence[int]) -> None:
         )
     elif graph.feature_names or graph.names:
         listing(selection, np.array(nodes), "neighbours")
+
+
+def title_with_clear(title: str, clear: Callable[[], None]) -> None:
+    """The `title` of a list of nodes, and a button that calls `clear` to take the list away."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{plain(title)}**", width="content")
+        widgets.button("Clear", clear)
 
 
 def listing(

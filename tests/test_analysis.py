@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from scipy import linalg, sparse
 
-from slgat_core.analysis import attention, ego, finder, label_effect, picture, projection, pseudo_labels
+from slgat_core.analysis import attention, ego, label_effect, picture, projection, pseudo_labels
 from slgat_core.analysis.embedding_layouts import pca
 from slgat_core.analysis.nodes import search
 from slgat_core.analysis.traces import inputs_of, trace
@@ -107,8 +107,6 @@ def test_fates_add_up_and_agree_with_the_accuracy_curve():
         assert [len(nodes) for nodes in pseudo_labels.nodes_by_fate(run, stop).values()] == metrics.fates[
             stop
         ].tolist()
-    bands = [part.y for part in curves.fate_bands(run).data if part.stackgroup]
-    assert np.array_equal(np.array(bands).T, metrics.fates[40:])
     drawn = next(part for part in curves.pseudo_label_curves(run).data if part.name == "accuracy")
     np.testing.assert_allclose(drawn.y, metrics.held_out_accuracy, rtol=1e-6)
 
@@ -129,43 +127,6 @@ def test_mistakes_agree_with_the_record():
         int(node) for labelled in run.dataset.split.train for node in run.dataset.graph.neighbours(labelled)
     }
     assert found.distance_nodes[0] == len(beside_a_label & set(run.dataset.held_out))
-
-
-@pytest.mark.parametrize(
-    ("fixed", "broken", "word"),
-    [(40, 5, "helped"), (12, 9, "no clear difference"), (2, 20, "did harm"), (5, 90, "collapsed")],
-)
-def test_the_sentence_follows_the_effect(fixed, broken, word):
-    run = trained("attention-lesson")
-    for iteration, right in ((12, 300), (24, 300 + fixed - broken)):
-        run.metrics.counts[iteration] = [[370 - right, 0, 0, 0], [right, 0, 0, 0]]
-    run.metrics.fates[24] = 300 - broken, fixed, broken, 70 - fixed
-    assert word in pseudo_labels.verdict(run)
-
-
-def test_the_finder_finds_what_it_says():
-    slgat, gat = trained(**LESSON), trained(**LESSON, model="gat")
-    labels = slgat.dataset.graph.labels
-    later = slgat.checkpoint_at() if slgat.checkpoint_at() > 40 else 60
-    before, after, best, gats = (
-        p.classes == labels
-        for p in (slgat.predictions(40), slgat.predictions(later), slgat.predictions(), gat.predictions())
-    )
-    expected = {
-        "fixed": ~before & after,
-        "broken": before & ~after,
-        "confidently-wrong": ~best,
-        "slgat-right": best & ~gats,
-        "gat-right": gats & ~best,
-    }
-    for category in finder.CATEGORIES:
-        found = finder.find(category, slgat, [slgat, gat])
-        assert found.nodes
-        assert set(found.nodes) <= set(slgat.dataset.held_out)
-        assert category not in expected or expected[category][found.nodes].all()
-        assert found.reason(found.nodes[0]).endswith(".")
-    assert "needs both" in finder.find("gat-right", slgat, [slgat]).why_none
-    assert not finder.find("uneven", trained(attention="uniform")).nodes
 
 
 def test_the_label_slides_neighbours_but_never_reorders_them():
@@ -236,8 +197,8 @@ def test_many_points_are_drawn_as_one_picture_at_their_own_places():
 
 def test_a_large_graph_is_drawn_from_a_seeded_sample():
     graph = catalogue.load_graph("self-training-lesson", nodes=5000)
-    assert len(picture.sample(graph)) == picture.MOST_NODES
-    assert np.array_equal(picture.sample(graph), picture.sample(graph))
+    assert len(picture.sample(graph, 600)) == 600
+    assert np.array_equal(picture.sample(graph, 600), picture.sample(graph, 600))
     assert len(set(projection.sample(graph))) == projection.MOST_POINTS
 
 

@@ -63,14 +63,14 @@ def test_every_kind_of_graph_trains_and_appears_in_the_store(source, tmp_path):
     assert run.test_accuracy > run.yardsticks["majority"]
     assert f"of {run.summary.test_nodes} held-out labels" in repr(run)
     assert "MLP" in repr(run)
-    assert Store().uploads() == {run.spec.graph: "The club"}
+    assert Store().graphs.own() == {run.spec.graph: "The club"}
     assert slgat_core.open_run(run.id[:8]) == run
 
 
 def test_a_loaded_built_in_graph_is_the_same_as_its_name():
     run = slgat_core.train(slgat_core.load("karate"), **SHORT)
     assert run == slgat_core.train("karate", **SHORT)
-    assert (Store().uploads(), list(run.yardsticks)) == ({}, ["majority"])
+    assert (Store().graphs.own(), list(run.yardsticks)) == ({}, ["majority"])
 
 
 def test_figures_show_the_runs_numbers():

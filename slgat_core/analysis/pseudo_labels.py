@@ -1,6 +1,8 @@
 """Is the model teaching itself the right answers? All of this is scored on held-out nodes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csgraph
@@ -12,7 +14,6 @@ from slgat_core.runs.background import background
 from slgat_core.runs.record import FATES, Metrics, Predictions, Run
 from slgat_core.runs.scoring import fate_numbers
 
-COLLAPSE = 0.10  # a fall in accuracy since pre-training that deserves the word
 FARTHEST = 5  # distances from here on are pooled
 
 
@@ -43,34 +44,6 @@ def lead(wins: int, losses: int) -> int:
     return int(np.sign(wins - losses)) if (wins - losses) ** 2 > 4 * (wins + losses) else 0
 
 
-def verdict(run: Run, iteration: int | None = None) -> str:
-    """What happened between the end of pre-training and an iteration, by default the latest."""
-    metrics = run.metrics
-    assert metrics is not None
-    iteration = metrics.last_iteration if iteration is None else iteration
-    accuracy, end, nodes = metrics.held_out_accuracy, metrics.pre_training_end, len(run.dataset.held_out)
-    now = f"At iteration {iteration}, {accuracy[iteration]:.1%} of the {nodes:,} held-out nodes are right"
-    if end is None or iteration <= end:
-        return f"{now}. " + (
-            "Self-training has not begun." if run.spec.self_training else "This run does no self-training."
-        )
-    _, fixed, broken, _ = metrics.fates[iteration].tolist()
-    cause = "Self-training" if run.spec.self_training else "More training on the labels alone"
-    outcome = {1: "helped", 0: "made no clear difference", -1: "did harm"}[lead(fixed, broken)]
-    if lead(fixed, broken) and accuracy[iteration] <= accuracy[end] - COLLAPSE:
-        outcome = "collapsed"
-    swing = np.ptp(np.quantile(accuracy[max(end, iteration - 30) : iteration + 1], [0.1, 0.9]))
-    return (
-        f"{cause} {outcome} in this run. {now}, against {accuracy[end]:.1%} after pre-training: "
-        f"{fixed:,} were fixed and {broken:,} broken."
-        + (
-            f" Mind that accuracy swings by {100 * swing:.0f} points between nearby iterations."
-            if swing > 0.05
-            else ""
-        )
-    )
-
-
 def nodes_by_fate(run: Run, checkpoint: int) -> dict[str, np.ndarray]:
     """Since the end of pre-training; the most confident first."""
     held_out, labels = run.dataset.held_out, run.dataset.graph.labels
@@ -92,16 +65,31 @@ def node_history(run: Run, node: int) -> Predictions:
 
 
 @background(small_in_place=True)
-def node_labels(run: Run, checkpoint: int, node: int, tau: float) -> dict[str, np.ndarray]:
-    """A node's soft label (if the model has one), its prediction, and the target that τ makes of it."""
+def node_labels(
+    run: Run, checkpoint: int, node: int, tau: float | None = None
+) -> tuple[np.ndarray | None, np.ndarray, np.ndarray]:
+    """The soft label g (if `run` makes one), prediction p and pseudo-label q of `node`, at a `checkpoint`.
+
+    q is made as in training, or else with the temperature `tau`.
+    """
     from slgat_core.analysis.traces import trace  # brings in torch
     from slgat_core.training.losses import log_probabilities, pseudo_labels
 
-    passed = trace(run, checkpoint)
+    passed: Any = trace(run, checkpoint)
     log_p = log_probabilities(passed.logits[node : node + 1])
-    q = pseudo_labels(log_p, run.spec.model_copy(update={"tau": tau, "targets": "soft"}))
-    soft = {"soft label": passed.soft_labels[node].numpy()} if hasattr(passed, "soft_labels") else {}
-    return soft | {"prediction": log_p.exp()[:, 0].numpy(), "pseudo-label": q[:, 0].numpy()}
+    q = pseudo_labels(log_p, run.spec.model_copy(update={"tau": tau, "targets": "soft"} if tau else {}))
+    g = passed.soft_labels[node].numpy() if run.spec.entry.has_soft_labels else None
+    return g, log_p.exp()[:, 0].numpy(), q[:, 0].numpy()
+
+
+@background("Running the model at every saved iteration.")
+def soft_labels(run: Run, checkpoints: list[int]) -> list[Predictions]:
+    """The likeliest class in each node's soft label, and its share, at each of the `checkpoints` of `run`."""
+    from slgat_core.analysis.traces import forward
+
+    passes: Iterator[Any] = (forward(run, checkpoint) for checkpoint in checkpoints)
+    shares = (passed.soft_labels.numpy() for passed in passes)
+    return [Predictions(g.argmax(axis=1).astype(np.int16), g.max(axis=1)) for g in shares]
 
 
 @dataclass(frozen=True)
@@ -122,7 +110,7 @@ def mistakes(dataset: Dataset, predictions: Predictions) -> Mistakes:
         predictions.confidence[nodes],
     )
     bins = np.minimum(confidence * 10, 9).astype(int)
-    hops = _hops_from(dataset.graph, dataset.split)[nodes]
+    hops = hops_from_a_label(dataset.graph, dataset.split)[nodes]
     far = np.where(np.isinf(hops), FARTHEST, np.minimum(hops, FARTHEST) - 1).astype(int)
     in_bin, at_distance = np.bincount(bins, minlength=10), np.bincount(far, minlength=FARTHEST + 1)
     return Mistakes(
@@ -136,7 +124,8 @@ def mistakes(dataset: Dataset, predictions: Predictions) -> Mistakes:
 
 
 @cached
-def _hops_from(graph: Graph, split: Split) -> np.ndarray:
+def hops_from_a_label(graph: Graph, split: Split) -> np.ndarray:
+    """For each node of `graph`, the edges to the nearest training node of `split`; infinite with no path."""
     return csgraph.dijkstra(graph.adjacency, indices=split.train, unweighted=True, min_only=True)
 
 

@@ -16,6 +16,7 @@ from slgat_core.views.view import View
 SECTIONS = {  # the views in a report, by their names in the registry
     "classes": "The classes",
     "curves": "Training",
+    "film": "Predictions through training",
     "pseudo-labels": "Pseudo-labels",
     "mistakes": "Mistakes",
     "confidence": "Confidence",
@@ -25,10 +26,15 @@ SECTIONS = {  # the views in a report, by their names in the registry
 MOST_PANELS = 4
 
 
-def report(run: Run) -> str:
-    """The report of a finished `run`, beside the other models that were trained on the same data and seed."""
+def runs_beside(run: Run) -> list[Run]:
+    """The other models that have been trained on the data and seed of `run`, with their usual settings."""
     models = [model for model in (*NETWORKS, "mlp") if model != run.spec.model]
-    beside = [other for model in models if (other := finished_beside(run, model))]
+    return [other for model in models if (other := finished_beside(run, model))]
+
+
+def report(run: Run) -> str:
+    """The report of a finished `run`, with the `runs_beside` it."""
+    beside = runs_beside(run)
     views = {kind: _view(kind, run, beside) for kind in SECTIONS}
     return TEMPLATES.get_template("report.html").render(
         run=run,

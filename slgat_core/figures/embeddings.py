@@ -1,6 +1,5 @@
-"""Embeddings side by side, and one embedding played through training."""
+"""Embeddings side by side, and the frames of one embedding through training."""
 
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,8 +11,10 @@ from slgat_core.analysis import projection
 from slgat_core.analysis.embedding_layouts import Layout
 from slgat_core.data.graph import UNKNOWN, Graph
 from slgat_core.figures import theme
+from slgat_core.figures.dots import MOST_MARKERS, as_one_picture
+from slgat_core.figures.film import Frames
 from slgat_core.figures.theme import Part, class_colour, text
-from slgat_core.runs.record import Predictions, Run
+from slgat_core.runs.record import Predictions
 
 Colouring = Literal["class", "prediction", "error", "confidence"]
 CONFIDENCE_BANDS = {
@@ -22,9 +23,7 @@ CONFIDENCE_BANDS = {
     "70 to 90%": theme.MUTED,
     "over 90%": theme.INK,
 }
-MOST_MARKERS = 800  # in a panel; the browser spends a tenth of a millisecond on each
-GRID = 8000  # places for a dot across a panel: enough to zoom in
-FILM_POINTS = 1200  # a browser can move this many smoothly
+FILM_POINTS = 1200  # each has a position in every frame, and all of them travel to the browser
 
 
 @dataclass(frozen=True)
@@ -51,19 +50,18 @@ def embedding_maps(
     in_legend: set[str] = set()
     for k, shown in enumerate(maps):
         layout = shown.layout.positions
-        dots: list[tuple[np.ndarray, Part]] = []
+        dots: list[Part] = []
         for name, members, marker in _groups(graph, nodes, colouring, shown.predictions):
             marker = marker | {"size": _size(len(nodes))}
-            if len(nodes) > MOST_MARKERS and "symbol" not in marker and members.any():
-                dots.append((members, marker))
-                marker["maxdisplayed"] = 1  # hovering, clicks and the lasso still find every point
             points = _points(graph, nodes[members], layout[members], name, marker)
             traces.append(
                 points | {"legendgroup": name, "showlegend": name not in in_legend, **theme.panel(k)}
             )
             in_legend.add(name)
+            if len(nodes) > MOST_MARKERS and "symbol" not in marker and members.any():
+                dots.append(points)
         if dots:
-            images.append(_as_one_picture(layout, dots, k))
+            images.append(as_one_picture(dots, k))
         if node is not None:
             traces += [
                 mark | {"showlegend": k == 0, **theme.panel(k)} for mark in _marks(graph, nodes, layout, node)
@@ -98,98 +96,25 @@ def embedding_maps(
     )
 
 
-def embedding_film(run: Run, film: Sequence[Layout], method: str, checkpoint: int, node: int) -> Figure:
-    """The frames play in the browser. The node leaves a trail, and its neighbours in the graph are ringed."""
-    graph, stops, layouts = run.dataset.graph, run.checkpoints, np.array([frame.positions for frame in film])
+def film_frames(graph: Graph, layouts: Sequence[Layout], node: int) -> Frames:
+    """The `layouts` of `graph`, one a frame, coloured by true class. `node` is kept if it can be."""
     nodes = projection.sample(graph)
-    drawn = np.random.default_rng(0).permutation(len(nodes)) < FILM_POINTS
-    groups = [
-        (name, members & drawn, marker) for name, members, marker in _groups(graph, nodes, "class", None)
-    ]
-
-    def scene(k: int) -> list[Part]:
-        size = {"size": _size(int(drawn.sum())) + 1}
-        traces = [
-            _points(graph, nodes[members], layouts[k][members], name, marker | size)
-            for name, members, marker in groups
-        ]
-        x, y = layouts[: k + 1, nodes == node].reshape(-1, 2).T
-        trail = {
-            "x": x,
-            "y": y,
-            "mode": "lines",
-            "line": {"color": theme.INK, "width": 1.5},
-            "name": "its trail",
-            "hoverinfo": "skip",
-        }
-        return [*traces, *_marks(graph, nodes, layouts[k], node), trail]
-
-    def step(frames: list[str] | None, milliseconds: int) -> list[object]:
-        timing = {
-            "frame": {"duration": milliseconds, "redraw": False},
-            "transition": {"duration": milliseconds, "easing": "linear"},
-        }
-        return [frames, {"mode": "immediate", **timing}]
-
-    frames = [
-        {
-            "name": str(stop),
-            "data": [{"type": "scatter", "x": part["x"], "y": part["y"]} for part in scene(k)],
-        }
-        for k, stop in enumerate(stops)
-    ]
-    labels = [
-        f"{stop} ({run.moment(stop)}) · {method} · separation {film[k].separation:.2f}"
-        for k, stop in enumerate(stops)
-    ]
-    slider = {
-        "active": stops.index(checkpoint),
-        "steps": [
-            {"label": label, "method": "animate", "args": step([str(stop)], 200)}
-            for stop, label in zip(stops, labels, strict=True)
-        ],
-        "currentvalue": {"prefix": "Iteration ", "font": {"color": theme.INK, "size": 15}},
-        "font": {"color": "rgba(0,0,0,0)", "size": 1},
-        "ticklen": 0,
-        "minorticklen": 0,
-        "x": 0.2,
-        "len": 0.8,
-        "y": 0,
-    }
-    buttons = [
-        {"label": "▶ Play", "method": "animate", "args": step(None, 350)},
-        {"label": "Pause", "method": "animate", "args": step([None], 0)},  # type: ignore[list-item]
-    ]
-    menu = {
-        "type": "buttons",
-        "direction": "left",
-        "buttons": buttons,
-        "x": 0,
-        "xanchor": "left",
-        "y": -0.06,
-        "showactive": False,
-    }
-    x_axis, y_axis = (theme.HIDDEN_AXIS | {"range": _range(layouts[..., axis])} for axis in (0, 1))
-    return theme.figure(
-        scene(stops.index(checkpoint)),
-        440,
-        frames,
-        xaxis=x_axis,
-        yaxis=y_axis,
-        sliders=[slider],
-        updatemenus=[menu],
-        legend={"orientation": "v", "x": 1, "y": 0.9, "yanchor": "top", "itemsizing": "constant"},
-        margin=theme.margins(0, 0, 5, 65),
-    )
+    kept = np.random.default_rng(0).permutation(len(nodes)) < FILM_POINTS
+    kept |= np.isin(nodes, [node, *graph.neighbours(node)[:50]])
+    positions = np.array([layout.positions[kept] for layout in layouts])
+    low, high = np.transpose([_range(positions[..., axis]) for axis in (0, 1)])
+    positions = (positions.clip(low, high) - low) / (high - low) * [700, -380]  # as a panel shows them
+    labels = graph.labels[nodes[kept]][None]
+    return Frames(nodes[kept], positions, _size(kept.sum()) / 2 + 0.5, labels, 1.0 + 0 * labels, 0 * labels)
 
 
 def _groups(
-    graph: Graph, nodes: np.ndarray, colouring: Colouring, predictions: Predictions | None
+    graph: Graph, nodes: np.ndarray, colouring: Colouring, predictions: Predictions
 ) -> Iterator[tuple[str, np.ndarray, Part]]:
     """A name, a mask over `nodes` and a marker for each colour. A trace of one colour draws fastest."""
     labels = graph.labels[nodes]
-    if predictions is None or colouring in ("class", "prediction"):
-        shown = predictions.classes[nodes] if predictions and colouring == "prediction" else labels
+    if colouring in ("class", "prediction"):
+        shown = predictions.classes[nodes] if colouring == "prediction" else labels
         for label in np.unique(shown):
             yield theme.class_label(graph, label), shown == label, {"color": class_colour(label)}
     elif colouring == "error":
@@ -218,33 +143,6 @@ def _points(graph: Graph, nodes: np.ndarray, layout: np.ndarray, name: str, mark
             "hoverinfo": "text+name",
         }
     return points | {"hovertemplate": "node %{customdata}"}
-
-
-def _as_one_picture(layout: np.ndarray, dots: Sequence[tuple[np.ndarray, Part]], panel: int) -> Part:
-    """A panel's dots, a mask and a marker for each colour, as an SVG that Plotly places without reading it.
-    A dot is a stroke of no length by a round pen, so it keeps its size at any zoom."""
-    seen = np.ptp([_range(values) for values in layout.T], axis=1)
-    low, high = layout.min(axis=0) - seen / 20, layout.max(axis=0) + seen / 20
-    places = np.rint((layout - [low[0], high[1]]) / seen * [GRID, -GRID]).astype(int)
-    width, height = (high - low) / seen * GRID
-
-    def strokes(members: np.ndarray) -> str:
-        return "M%d %dh0" * members.sum() % tuple(places[members].ravel().tolist())
-
-    paths = "".join(
-        f"<path stroke='{marker['color']}' stroke-width='{marker['size']:.1f}' stroke-linecap='round' "
-        f"vector-effect='non-scaling-stroke' d='{strokes(members)}'/>"
-        for members, marker in dots
-    )
-    inner = f"<svg viewBox='0 0 {width:.0f} {height:.0f}' preserveAspectRatio='none'>{paths}</svg>"
-    svg = f"<svg xmlns='http://www.w3.org/2000/svg'>{inner}</svg>"  # with no shape of its own, it fills any
-    x_name, y_name = theme.panel(panel).values()
-    return {
-        "source": "data:image/svg+xml;base64," + b64encode(svg.encode()).decode(),
-        **{"xref": x_name, "x": float(low[0]), "sizex": float(high[0] - low[0])},
-        **{"yref": y_name, "y": float(high[1]), "sizey": float(high[1] - low[1])},
-        "layer": "below",
-    }
 
 
 def _marks(graph: Graph, nodes: np.ndarray, layout: np.ndarray, node: int) -> list[Part]:

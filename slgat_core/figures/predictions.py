@@ -1,6 +1,7 @@
 """Predictions at one checkpoint: one node's labels, and where the mistakes are."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from plotly.graph_objects import Figure
@@ -8,36 +9,31 @@ from plotly.graph_objects import Figure
 from slgat_core.analysis.pseudo_labels import FARTHEST, Mistakes
 from slgat_core.data.graph import Graph
 from slgat_core.figures import theme
+from slgat_core.figures.drawing import Drawing
+from slgat_core.figures.templating import drawing
 from slgat_core.figures.theme import PERCENT, Part, class_colour, text
 
-USES = {
-    "soft label": "g steers attention",
-    "prediction": "p is the answer",
-    "pseudo-label": "q is the target",
-}
+MOST_BARS = 7
 
 
-def node_labels(graph: Graph, labels: Mapping[str, np.ndarray]) -> Figure:
-    colours = [class_colour(label) for label in range(graph.class_count)]
-    bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "x": shares.tolist(),
-            "marker": {"color": colours},
-            "hoverinfo": "x",
-        }
-        | {"text": [f"{share:.2f}" if share >= 0.005 else "" for share in shares], **theme.panel(k)}
-        for k, shares in enumerate(labels.values())
-    ]
-    names = theme.named_ticks(graph.class_names, autorange="reversed")
-    layout = theme.panels(
-        [f"<b>{name}</b><br>{USES[name]}" for name in labels],
-        {"range": [0, 1], "tickvals": [0, 0.5, 1]},
-        [names | {"showticklabels": k == 0} for k in range(len(labels))],
-        gap=0.04,
-    )
-    return theme.figure(bars, 270, showlegend=False, margin=theme.margins(top=45, bottom=25), **layout)
+class Label(NamedTuple):
+    """A share for each class, with words on where it comes from and what it is for."""
+
+    name: str
+    symbol: str
+    shares: np.ndarray  # [C]
+    step: str  # what leads to it from the label before
+    source: str
+    role: str
+    use: str
+
+
+def labels_side_by_side(graph: Graph, labels: Sequence[Label]) -> Drawing:
+    """One node's `labels` as bars. Of many classes of `graph`, the likeliest are shown."""
+    likeliest = np.argsort(-np.max([label.shares for label in labels], axis=0))[:MOST_BARS]
+    names = theme.shortened(graph.class_names, 22)
+    classes = [(k, names[k], class_colour(k)) for k in sorted(likeliest)]
+    return drawing("three_labels.html", labels=labels, classes=classes)
 
 
 def confusion(graph: Graph, found: Mistakes, narrow: bool = False) -> Figure:

@@ -2,6 +2,7 @@
 
 import html
 import math
+import textwrap
 from collections.abc import Sequence
 from functools import lru_cache
 from os.path import commonprefix
@@ -11,6 +12,7 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb, label_rgb, sample_colorscale
 
 from slgat_core.data.graph import UNKNOWN, Graph
+from slgat_core.runs.spec import entry_of
 
 Part = dict[str, Any]  # a trace, an axis, a shape or an annotation
 
@@ -26,8 +28,7 @@ CLASS_COLOURS = (
 LESS, EVEN, MORE = "#1FA39B", "#CDD1D9", "#5E1F8F"
 WEIGHT_SCALE = ((0, LESS), (0.5, EVEN), (1, MORE))
 RIGHT, WRONG = "#4DBB6E", "#B3101F"  # never alone: a wrong node is also a cross
-# Models are dark or greyish, like inks.
-MODEL_COLOURS = {"slgat": "#22377A", "gcn": "#8A93A3", "gat": "#8A6238", "slgat-plus": "#23483C"}
+# Models are dark or greyish, like inks. A model's entry has its colour, and these are spare.
 OTHER_COLOURS = ("#5C7FA8", "#5A2E3C", "#A89F7C", "#3F6F73", "#A37C8C", "#4A4420", "#6E6591", "#2E2E2E")
 # A quantity that is none of these, such as a count or a confidence, is drawn from FAINT to INK.
 CURSOR = "rgba(27,34,48,0.4)"  # the line at the chosen iteration
@@ -88,7 +89,12 @@ def text(value: str, most: int = 80) -> str:
 
 
 def labels(names: Sequence[str], most: int = 24) -> list[str]:
-    """`names` as `text` of about `most` letters. Names that differ get labels that differ."""
+    """`names`, `shortened` to about `most` letters, and as safe in a figure as `text`."""
+    return [html.escape(name, quote=False) for name in shortened(names, most)]
+
+
+def shortened(names: Sequence[str], most: int) -> list[str]:
+    """`names` cut to about `most` letters, and not escaped. Names that differ still differ."""
     short = [_cut(name, most) for name in names]
     for k, name in enumerate(names):
         alike = [other for other in names if other != name and _cut(other, most) == _cut(name, most)]
@@ -99,8 +105,12 @@ def labels(names: Sequence[str], most: int = 24) -> list[str]:
     clashes = {
         label for label in short if len({n for n, s in zip(names, short, strict=True) if s == label}) > 1
     }
-    numbered = (f"{label} ({k + 1})" if label in clashes else label for k, label in enumerate(short))
-    return [html.escape(label, quote=False) for label in numbered]
+    return [f"{label} ({k + 1})" if label in clashes else label for k, label in enumerate(short)]
+
+
+def wrapped(value: str, width: int) -> str:
+    """Someone's text as `text` gives it, in lines of at most `width` letters."""
+    return "<br>".join(map(text, textwrap.wrap(value, width)))
 
 
 def class_label(graph: Graph, label: int) -> str:
@@ -131,7 +141,7 @@ def model_colours(models: Sequence[str]) -> list[str]:
     colours: list[str] = []
     for model in models:
         spare = OTHER_COLOURS[sum(colour in OTHER_COLOURS for colour in colours) % len(OTHER_COLOURS)]
-        own = MODEL_COLOURS.get(model, spare)
+        own = entry_of(model).colour or spare
         colours.append(spare if own in colours else own)
     return colours
 

@@ -1,18 +1,35 @@
 """What is in a graph, and which of its nodes are labelled."""
 
-from slgat_core.analysis import overview, picture
+from typing import Literal
+
+from slgat_core.analysis import overview
+from slgat_core.analysis.class_circles import by_class
+from slgat_core.analysis.picture import Picture
+from slgat_core.analysis.picture import layout as by_edges
 from slgat_core.data.catalogue import GRAPHS
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import UNKNOWN
 from slgat_core.figures import overview as figures
-from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.spec import RunSpec, setting_name
 from slgat_core.views.registry import register
 from slgat_core.views.view import Answer, Question, View
+
+Layout = Literal["classes", "edges"]
+SMALL = 100  # so few nodes are clear enough when only their edges place them
 
 
 def about(spec: RunSpec) -> str:
     """What the graph of `spec` is, in a line."""
-    return GRAPHS[spec.graph].about if spec.graph in GRAPHS else "Your own graph."
+    source = GRAPHS.get(spec.graph)
+    changes = [
+        f"{setting_name(name)} {value:g}"
+        for name, value in spec.choices().items()
+        if name in ("labels_per_class", "noise_edges", "wrong_labels")
+        or (source and source.knobs.get(name, value) != value)
+    ]
+    if changes:  # the usual description may no longer be true
+        return f"{source.title if source else 'Your own graph'}, changed: {', '.join(changes)}."
+    return source.about if source else "Your own graph."
 
 
 def counts(dataset: Dataset) -> dict[str, int]:
@@ -51,14 +68,39 @@ def describe(dataset: Dataset) -> str:
     )
 
 
+def usual_layout(dataset: Dataset) -> Layout:
+    """The layout in which the graph of `dataset` is easiest to read."""
+    return "edges" if dataset.graph.node_count <= SMALL else "classes"
+
+
+def laid_out(dataset: Dataset, layout: Layout | None, narrow: bool) -> tuple[Picture, list[str]]:
+    """The graph of `dataset` in a `layout`, or in its usual one, with sentences on how to read it."""
+    graph = dataset.graph
+    if (layout or usual_layout(dataset)) == "edges":
+        picture, notes = (
+            by_edges(graph),
+            ["Only the edges place the nodes: joined nodes are pulled together."],
+        )
+    else:
+        picture = by_class(dataset, 0.8 if narrow else 2.2)
+        notes = [
+            "Each circle is one true class. Its labelled nodes are in the middle, and the nodes that are "
+            "best connected to them come next. The model never sees these places."
+        ]
+        if (graph.labels == UNKNOWN).any():
+            notes.append("A node of unknown class joins a circle if most of its neighbours are there.")
+    if len(picture.nodes) < graph.node_count:
+        notes.append(f"A sample of {len(picture.nodes):,} of the {graph.node_count:,} nodes is drawn.")
+    if len(picture.edges) < picture.edge_count:
+        notes.append(f"{len(picture.edges):,} of their {picture.edge_count:,} edges are drawn.")
+    return picture, notes
+
+
 @register("graph")
-def graph_picture(dataset: Dataset) -> View:
-    """The graph of `dataset`, coloured by true class."""
-    layout = picture.layout(dataset.graph)
-    note = "Squares are training nodes: the model is told their class."
-    if len(layout["nodes"]) < dataset.graph.node_count:
-        note += f" A sample of {len(layout['nodes']):,} of the {dataset.graph.node_count:,} nodes is drawn."
-    return View(figures.graph_picture(dataset, layout), describe(dataset), [note])
+def graph_picture(dataset: Dataset, layout: Layout | None = None, narrow: bool = False) -> View:
+    """The graph of `dataset`, coloured by true class. `layout` places nodes by "classes" or by "edges"."""
+    picture, notes = laid_out(dataset, layout, narrow)
+    return View(figures.graph_picture(dataset, picture, narrow), describe(dataset), [" ".join(notes)])
 
 
 @register("classes")

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
+import numpy as np
+
 from slgat_core.analysis import embedding_layouts as layouts
 from slgat_core.analysis import projection
 from slgat_core.errors import InputError
-from slgat_core.figures.embeddings import FILM_POINTS, Colouring, Map, embedding_film, embedding_maps
+from slgat_core.figures.embeddings import FILM_POINTS, Colouring, Map, embedding_maps, film_frames
+from slgat_core.figures.film import Timeline, film
 from slgat_core.runs.background import Background, Call
 from slgat_core.runs.record import Run
 from slgat_core.runs.store import Store
@@ -60,18 +63,24 @@ def maps(
 
 
 @register("embeddings-film", needs=[CHECKPOINTS])
-def film(run: Run, node: int, method: Method = "pca", at: At = None) -> View:
+def through_training(run: Run, node: int, method: Method = "pca", at: At = None) -> View:
     """The embeddings of `run` through training, by `method`. It opens at `at`, and follows `node`."""
     if not run.recorded:
         return View(None, "The film is made when training has ended.")
     name, frames = _project(method, run, layouts.pca_film, layouts.umap_film, run)
     pre_trained = frames[run.checkpoints.index(run.checkpoint_at("pre-trained"))].separation
     middle = f", {pre_trained:.2f} after pre-training," if run.spec.self_training else ""
+    separations = np.array([frame.separation for frame in frames])
+    captions = [{"score": f"{name}. Class separation is {separation:.2f}."} for separation in separations]
+    timeline = Timeline("class separation", np.array(run.checkpoints), separations, ".2f")
     return View(
-        embedding_film(run, frames, name, run.checkpoint_at(at), node),
+        film("embeddings", run, film_frames(run.dataset.graph, frames, node), captions, timeline, at, node),
         f"The class separation of {run.title} is {frames[0].separation:.2f} before training{middle} and "
         f"{frames[-1].separation:.2f} at the last iteration.",
-        _notes(run, method, {name}, FILM_POINTS),
+        [
+            "Colours are true classes. The thick line is the chosen node’s path.",
+            *_notes(run, method, {name}, FILM_POINTS),
+        ],
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from slgat_core.analysis.overview import majority_accuracy
 from slgat_core.analysis.statistics import mcnemar
-from slgat_core.figures.curves import learning_curves
+from slgat_core.figures.curves import fit_together, learning_curves
 from slgat_core.runs.record import Run, Summary
 from slgat_core.views.registry import ITERATIONS, register
 from slgat_core.views.view import Answer, Question, View
@@ -13,15 +13,31 @@ from slgat_core.views.view import Answer, Question, View
 @register("curves", needs=[ITERATIONS])
 def curves(runs: Sequence[Run], narrow: bool = False) -> View:
     """The loss of the last of `runs`, and the validation accuracy of them all. They may still be training."""
+    run = runs[-1]
+    assert run.metrics is not None
+    best, accuracy = run.metrics.best_iteration, run.metrics.validation_accuracy
+    note = (
+        "A faint line shows every iteration, and a bold one the mean of those around it. The loss measures "
+        "how far the predictions are from their targets."
+    )
+    if not fit_together([run, *(other for other in runs[:-1] if other != run)]):
+        key = "Each small panel shows one run’s validation accuracy by iteration, and ★ its best."
+        note = f"{key} The dotted curve behind is {run.title}. {note}"
     return View(
-        learning_curves(runs[-1], runs[:-1], narrow),
-        notes=["A faint line shows every iteration. A bold line is the mean of the iterations around it."],
+        learning_curves(run, runs[:-1], narrow),
+        f"{run.title} does best on the validation nodes at iteration {best}, with {accuracy[best]:.1%}. "
+        f"At iteration {run.metrics.last_iteration} it has {accuracy[-1]:.1%}.",
+        [note],
     )
 
 
 def headline(run: Run, others: Sequence[Run]) -> str:
-    """A finished `run` against the one of `others` that does best on the validation nodes."""
-    rival = max(others, key=lambda other: _summary(other).val_accuracy, default=None)
+    """A finished `run` against the one of `others` that does best on the validation nodes.
+
+    Other models with their usual settings come before variants, so a page and the report name the same rival.
+    """
+    usual = [other for other in others if other.spec.model != run.spec.model and not other.spec.differences]
+    rival = max(usual or others, key=lambda other: _summary(other).val_accuracy, default=None)
     return f"{versus(run, rival)} One run proves little: a comparison repeats it over seeds." if rival else ""
 
 

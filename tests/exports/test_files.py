@@ -16,6 +16,7 @@ import slgat_core
 from slgat_core.errors import InputError
 from slgat_core.exports import bundle, spreadsheets
 from slgat_core.exports.formulas import defused
+from tests.driver import findings, open_page
 from tests.exports.odd_graph import IDS, ODD, UNKNOWN_IDS, odd_files
 from tests.helpers import SHORT
 
@@ -144,10 +145,30 @@ def test_the_report_stands_alone_and_names_stay_text(run):
     }
     assert all(name in " ".join(note.text for note in page.select(".note")) for name in ODD)
     charts = [script.text for script in page.select("section script")]
-    assert len(charts) == 7
+    assert len(charts) == 8
     texts = [json.loads(text) for text in re.findall(r'"(?:[^"\\]|\\.)*"', " ".join(charts))]
     assert "&lt;img src=x&gt;" in texts
     assert not any("<img" in text for text in texts)
+
+
+def test_the_report_and_the_train_page_have_one_headline():
+    run, *_ = (slgat_core.train("karate", model, **SHORT) for model in ("gcn", "slgat-plus"))
+    slgat_core.train("karate", "slgat-plus")
+    page = BeautifulSoup(bundle.as_bytes(run.record, "report.html"), "html.parser")
+    headline = page.select_one(".finding").text
+    assert "for SLGAT+:" in headline
+    assert headline in findings(open_page("train", run.spec))
+    assert "SLGAT+ is SLGAT Lab’s own model" in page.text
+
+
+def test_a_model_with_no_edge_weights_has_plain_edges_and_a_report():
+    run = slgat_core.train("karate", "sage", epochs=5)
+    graph = nx.parse_graphml(bundle.as_bytes(run.record, "graph.graphml"))
+    assert (graph.is_directed(), "dimension_1" in graph.nodes["0"]) == (False, True)
+    titles = [
+        title.text for title in BeautifulSoup(bundle.as_bytes(run.record, "report.html"), "html.parser")("h2")
+    ]
+    assert ("Embeddings" in titles, "Attention" in titles) == (True, False)
 
 
 def test_a_baseline_has_all_but_attention_and_embeddings(tmp_path):

@@ -19,7 +19,7 @@ FAMILIES = {
     "classes": theme.CLASS_COLOURS[:7],
     "weights": (theme.LESS, theme.EVEN, theme.MORE),
     "right and wrong": (theme.RIGHT, theme.WRONG),
-    "models": tuple(theme.MODEL_COLOURS.values()),
+    "models": theme.model_colours(["slgat", "gcn", "gat", "slgat-plus"]),
 }
 
 
