@@ -28,7 +28,7 @@ def main() -> None:
             page.wait_for_selector("text=best on validation")
             note("a trained ego-network", f".st-key-ego {browser.CHART}")
             browser.go_to(page, "Pseudo-labels")
-            note("the pseudo-label curve", f".st-key-pseudo-labels {browser.CHART}")
+            note("the film of pseudo-labels", ".film canvas.nodes")
             browser.go_to(page, "Embeddings")
             note("embeddings by PCA", browser.CHART)
             note("embeddings by UMAP, in all four panels", ":nth-match(.annotation-text:has-text('UMAP'), 4)")
