@@ -11,8 +11,7 @@ NASTY = ("<img src=x>", "**a**", "$x$", r"\foo")
 
 
 def uploaded(graph):
-    name = Store().graphs.add(graph)
-    return name
+    return Store().graphs.add(graph)
 
 
 def hub_graph():
