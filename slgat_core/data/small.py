@@ -47,7 +47,7 @@ def pencil(title: str) -> Graph:
     No edge joins a cat to a dog. The paper's score ranks neighbours the same way for every centre, so on such
     an edge one of the two would come to prefer the other class, which would confuse a first lesson.
     """
-    words = [[1, 0, 0], [1, 0, 1], [1, 0, 1], [0, 0, 1], [0, 1, 1], [0, 1, 1], [0, 1, 1], [0, 1, 0]]
+    words = [[1, 0, 0], [1, 0, 1], [1, 0, 0], [1, 1, 1], [0, 1, 0], [0, 1, 1], [0, 1, 0], [0, 1, 0]]
     edges = [[0, 1], [0, 2], [1, 3], [2, 3], [3, 4], [4, 5], [4, 6], [5, 7], [6, 7]]
     return Graph(
         title=title,

@@ -138,6 +138,9 @@ def _notes(plan: Plan) -> list[str]:
     if plan.has("gcn") and plan.has("weighted-sum"):
         words = "The prediction is the mean of the two branches."
         notes.append(_area("note gcn on-wire", (2.46, -0.45), (4.5, -0.02), words))
+    if plan.has("layers"):
+        words = "This model does not name its inner steps, so only some can be shown."
+        notes.append(_area("note plain", (0.6, 0), (2.5, 0.95), words))
     if plan.has("pseudo-label"):
         words = (
             "<b>The pseudo-label is a target.</b> It is the final prediction, made sharper. The model "

@@ -27,7 +27,8 @@ def stage_graph(graph: Graph, drawn: Sequence[int], step: Step | None) -> str:
     for k, (node, point) in enumerate(zip(drawn, points, strict=True)):
         links = f'data-part="node-{k} {at_nodes.source if at_nodes else "features"}" data-lights="node-{k}"'
         links += f' data-pick="node={node}"' * (k > 0)
-        mark, words = _node(graph, node, k, point * (k > 0)), _words(graph, node, k, point, at_nodes)
+        mark = _node(graph, node, k, point * (k > 0))
+        words = _words(graph, node, k, point, at_nodes, with_features=not on_edges)
         parts.append(f'<g class="node" {links}>{mark}{words}</g>')
 
     key = [f"{math('i')} is node {theme.text(graph.node_title(drawn[0]), 30)}"]
@@ -69,14 +70,16 @@ def _node(graph: Graph, node: int, k: int, point: np.ndarray) -> str:
     )
 
 
-def _words(graph: Graph, node: int, k: int, point: np.ndarray, at_nodes: Quantity | None) -> str:
+def _words(
+    graph: Graph, node: int, k: int, point: np.ndarray, at_nodes: Quantity | None, with_features: bool
+) -> str:
     """Two lines on the outer side of a node: what it is, and its value or else its features."""
     x, y = point
     y = -84 if k == 0 else y - NODE_RADIUS - 7 if y < -30 else y + NODE_RADIUS + 31
     name = (graph.names and graph.names[node]) or graph.class_name(int(graph.labels[node]))
     words = f'<text x="{x}" y="{y - 15}">{theme.text(name, 16) if k else "itself"}</text>'
     if at_nodes is None:
-        features = theme.text(", ".join(words_of(graph, node, 4)), 17)
+        features = theme.text(", ".join(words_of(graph, node, 4)), 16) * with_features
         return f'{words}<text class="features" x="{x}" y="{y}">{features}</text>'
     if at_nodes.values.ndim == 1:
         return f'{words}<text class="value" x="{x}" y="{y}">{number(at_nodes.values[k])}</text>'

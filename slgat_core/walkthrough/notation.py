@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 LETTERS = "iABCDEFG"  # the centre, then the neighbours that are drawn
-MOST_TERMS = 4  # of a product of two vectors
+SHORT = 8  # a vector this short is written in full
+MOST_TERMS = 4  # of a product of two longer vectors
 LEARNED = "learned"  # the source of a weight matrix
 
 
@@ -86,10 +87,10 @@ def largest(sizes: np.ndarray, most: int) -> np.ndarray:
     return np.argsort(-np.abs(sizes), kind="stable")[: most - 1]
 
 
-def vector(quantity: Quantity, most: int = 8) -> str:
-    """A line that lists the entries of `quantity`, or the first of them if there are more than `most`."""
+def vector(quantity: Quantity) -> str:
+    """A line that lists the entries of `quantity`, or the first five of many."""
     count = len(quantity.values)
-    entries = [quantity.at(k) for k in range(count if count <= most else most - 3)]
+    entries = [quantity.at(k) for k in range(count if count <= SHORT else 5)]
     more = f" <small>… {count - len(entries):,} more</small>" * (len(entries) < count)
     return f"{quantity} = [{', '.join(entries)}{more}]"
 
@@ -106,5 +107,5 @@ def summed(terms: np.ndarray, shown: Sequence[int] | np.ndarray, written: Iterab
 def products(left: Quantity, right: Quantity, shown: Sequence[int] | None = None) -> str:
     """The product of two vectors, with the terms at the positions `shown`; by default, the largest."""
     terms = left.values * right.values
-    kept = largest(terms, MOST_TERMS) if shown is None else shown
+    kept = largest(terms, SHORT if len(terms) <= SHORT else MOST_TERMS) if shown is None else shown
     return summed(terms, kept, (f"{left.factor(k)}×{right.factor(k)}" for k in kept))

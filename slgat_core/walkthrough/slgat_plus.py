@@ -80,7 +80,10 @@ def _score(walk: PlusWalk, layer: int) -> Step:
         idea = "An edge’s <b>score</b> says how much the node listens to that neighbour. Here all are 1."
         working = Working("Score", f"{e} = 1", tables=[table(walk.names, e)])
         return Step(idea, e, [working], operations.score_range(walk, e), scores=e)
-    lines = [f"{e.symbol_at(k)} = {floor} + {products(g.own, g.of(k))} = {e.at(k)}" for k in walk.drawn]
+    lines = [
+        f"{e.symbol_at(k)} = {floor} + {products(g.own, g.of(k))} = {e.at(k)}"
+        for k in operations.extremes(walk, e, 1)
+    ]
     tables = [table(walk.names, g, e, entries=walk.class_names)]
     return Step(
         "<b>The soft label enters here.</b> SLGAT adds a centre’s term to a neighbour’s. SLGAT+ multiplies "

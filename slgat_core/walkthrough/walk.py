@@ -12,11 +12,10 @@ from slgat_core.analysis.traces import model_at
 from slgat_core.data.graph import UNKNOWN, Graph
 from slgat_core.models.base import Model, Trace
 from slgat_core.runs.record import Run
-from slgat_core.walkthrough.notation import LETTERS, Quantity, largest
+from slgat_core.walkthrough.notation import LETTERS, SHORT, Quantity, largest
 from slgat_core.walkthrough.step import Bars, Choice
 
 MOST_BARS = 7
-FEW_FEATURES = 8  # so few are all written out, the zeros too
 TraceT = TypeVar("TraceT", bound=Trace, covariant=True)
 ModelT = TypeVar("ModelT", bound=Model, covariant=True)
 
@@ -94,7 +93,7 @@ class Walk(Generic[TraceT, ModelT]):
     def features(self) -> tuple[Quantity, np.ndarray, list[str]]:
         """The node's features, their columns and their names. Of many features, the zeros are left out."""
         row, given = self.graph.features[[self.node]].toarray()[0], self.graph.feature_names
-        columns = np.flatnonzero(row) if len(row) > FEW_FEATURES else np.arange(len(row))
+        columns = np.flatnonzero(row) if len(row) > SHORT else np.arange(len(row))
         names = [given[column] if given else f"feature {column + 1}" for column in columns]
         return Quantity("x_i", "features x", "features", numbers(row[columns])), columns, names
 
