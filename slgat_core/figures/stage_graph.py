@@ -25,11 +25,12 @@ def stage_graph(graph: Graph, drawn: Sequence[int], step: Step | None) -> str:
     points = (RADII * np.column_stack([np.sin(angles), -np.cos(angles)])).round()
     parts = [_edge(k, point, weights, on_edges) for k, point in enumerate(points)]
     for k, (node, point) in enumerate(zip(drawn, points, strict=True)):
-        links = f'data-part="node-{k} {at_nodes.source if at_nodes else "features"}" data-lights="node-{k}"'
+        words = f"node-{k} {'centre' * (k == 0)} {at_nodes.source if at_nodes else ''}".split()
+        links = f'data-part="{" ".join(words)}" data-lights="node-{k}"'
         links += f' data-pick="node={node}"' * (k > 0)
         mark = _node(graph, node, k, point * (k > 0))
-        words = _words(graph, node, k, point, at_nodes, with_features=not on_edges)
-        parts.append(f'<g class="node" {links}>{mark}{words}</g>')
+        label = _words(graph, node, k, point, at_nodes, with_features=not on_edges)
+        parts.append(f'<g class="node" {links}>{mark}{label}</g>')
 
     key = [f"{math('i')} is node {theme.text(graph.node_title(drawn[0]), 30)}"]
     if (degree := graph.degrees[drawn[0]]) >= len(drawn):
@@ -55,7 +56,7 @@ def _edge(k: int, point: np.ndarray, weights: Quantity | None, on_edges: Quantit
         )
     path = f"M{point[0]} {point[1]}L0 0" if k else "M0 0C-48-90 48-90 0 0"
     return (
-        f'<g class="edge" data-part="node-{k} {source}" data-lights="node-{k} block-{source}">'
+        f'<g class="edge" data-part="node-{k} edges {source}" data-lights="node-{k} block-{source}">'
         f'<path d="{path}" stroke="{colour}" stroke-width="{width:.1f}"/>{label}</g>'
     )
 

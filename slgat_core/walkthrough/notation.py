@@ -58,7 +58,8 @@ class Quantity:
 
     def _marked(self, html: str, node: int | None = None) -> str:
         if node is None:
-            return f'<span data-part="{self.source}">{html}</span>'
+            in_graph = " edges" if "j" in self.symbol else " centre" if "_i" in self.symbol else ""
+            return f'<span data-part="{self.source}" data-lights="{self.source}{in_graph}">{html}</span>'
         parts, lights = f"{self.source} node-{node}", f"block-{self.source} node-{node}"
         return f'<span data-part="{parts}" data-lights="{lights}">{html}</span>'
 
