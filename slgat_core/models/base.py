@@ -1,7 +1,7 @@
 """What every network takes, and what it gives back."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -124,6 +124,17 @@ class Model(nn.Module):
     def logits(self, inputs: Inputs, drop: Dropout = NO_DROPOUT) -> Tensor:
         """All that training needs of a forward pass.  [N, C]"""
         return self(inputs, drop).logits
+
+    def reach(self) -> int | None:
+        """From how many hops away features can change a node's logits. None means the whole graph."""
+        return None
+
+    def differentiable(self, inputs: Inputs) -> Callable[[Inputs], Tensor]:
+        """The logits as a function of `inputs` with other features, for explaining a prediction.
+
+        Its gradient must miss nothing, so a model that detaches a part holds that part as `inputs` give it.
+        """
+        return self.logits
 
     def prepare(self, inputs: Inputs) -> None:
         """Called once before training, for a model that must first see the graph."""

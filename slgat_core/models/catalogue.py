@@ -93,6 +93,7 @@ NETWORKS = {
         weightings=weightings.SLGAT_PLUS,
         soft_labels_from="the features of the node and its near neighbours, with no attention",
         embeds_neighbours=False,
+        holds_attention=True,
         stages="slgat-plus",
         what_ifs=("soft-labels", "label-guided", "uniform"),
     ),

@@ -48,6 +48,7 @@ class ModelEntry:
     takes_own_score: bool = False  # a user's score can be its `attention`
     soft_labels_from: str = ""  # to follow "The soft label comes from ..."; empty if it has none
     embeds_neighbours: bool = True  # False if the embedding is made from a node's own features alone
+    holds_attention: bool = False  # its gradients treat the attention weights as constants
     stages: str | None = None  # which list of stages steps through its forward pass
     # The changes to one forward pass that it honours: "soft-labels", "label-off", and kinds of attention.
     # Every network honours a change to the graph or to the features.

@@ -69,6 +69,9 @@ class GAT(Model):
         logits = last.output.view(len(hidden), self.settings.output_heads, -1).mean(dim=1)
         return GATTrace(logits, [hidden], [first, last])
 
+    def reach(self) -> int:
+        return 2
+
 
 def _head_by_head(a: Tensor) -> Tensor:
     """[K, D] -> [K × D, K]: column k holds head k's vector, against head k's values."""

@@ -39,5 +39,8 @@ class GCN(Model):
         last = ConvolutionTrace(projected, a_hat @ projected)
         return GCNTrace(last.output, [hidden], [first, last], a_hat.values)
 
+    def reach(self) -> int:
+        return 2
+
     def decays(self, name: str) -> bool:
         return name == "w1"  # as in the paper

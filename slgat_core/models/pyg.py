@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
+from torch_geometric.nn import MessagePassing
 
 from slgat_core.models import plugins
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, StockTrace, WhatIf
@@ -38,6 +39,11 @@ class Adapter(Model):
         with _one_at_a_time, watching(self.net, inputs.graph) as seen:
             logits = self.logits(inputs, drop)
         return StockTrace(logits, [logits if seen.embedding is None else seen.embedding], seen.attention)
+
+    def reach(self) -> int:
+        """A guess, which callers check: one hop for each graph layer, or K if it has that setting."""
+        layers = [layer for layer in self.net.modules() if isinstance(layer, MessagePassing)]
+        return sum(hops if isinstance(hops := getattr(layer, "K", 1), int) else 1 for layer in layers)
 
     def to_keep(self, inputs: Inputs) -> dict[str, Tensor]:
         return self(inputs).to_keep()

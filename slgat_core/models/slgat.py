@@ -136,3 +136,8 @@ class SLGAT(Model):
         logits = (z + layers[-1].output) / 2 if layers else z
         hidden = [branch for branch in (f, h) if isinstance(branch, Tensor)]
         return SLGATTrace(logits, hidden, convolutions, soft_labels, layers, graph.normalised.values)
+
+    def reach(self) -> int:
+        """Soft labels see as far as the GCN does, and the label convolutions carry them as far again."""
+        reads_labels = self.layers and self.settings.attention not in WITHOUT_LABELS
+        return self.settings.layers * (2 if reads_labels else 1)

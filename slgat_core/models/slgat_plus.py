@@ -3,6 +3,7 @@
 N nodes, E edges (both directions, and self-loops), C classes, H hidden width. See docs/method.md.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -75,6 +76,11 @@ class SLGATPlus(Model):
         """The logits under another pass's attention. In training that is the teacher's, free of dropout."""
         _, own_logits = self.read(inputs, drop)
         return propagate(inputs.graph.weighted(guide.weights), own_logits, guide.depth)[-1]
+
+    def differentiable(self, inputs: Inputs) -> Callable[[Inputs], Tensor]:
+        """The attention is held as it is, as in training: no gradient passes through it."""
+        guide = self(inputs)
+        return lambda other: self.guided_logits(other, NO_DROPOUT, guide)
 
 
 def floor_of(graph: Edges, g: Tensor) -> float:
