@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from slgat_core.models.kernels import dense
-from slgat_core.models.kernels.dropout import Dropout
+from slgat_core.models.kernels.dropout import Dropout, FeatureDropout
 from slgat_core.models.kernels.sparse import Edges, SparseMatrix
 from tests.helpers import as_matrix, random_graph, seeds
 
@@ -77,3 +77,12 @@ def test_dropout_masks_are_unbiased_and_independent(p):
     between_entries = np.corrcoef(masks.T) - np.eye(400)
     assert np.abs(between_entries).max() < 0.12  # 5.4 standard errors
     assert abs(np.corrcoef(masks[:-1].ravel(), masks[1:].ravel())[0, 1]) < 0.01
+
+
+def test_feature_dropout_drops_its_share_and_scales_the_rest():
+    torch.manual_seed(0)
+    x, drop = torch.rand(200, 100) * (torch.rand(200, 100) < 0.5), FeatureDropout(0.75)
+    dropped = drop(x)
+    assert_close(dropped[dropped != 0], 4 * x[dropped != 0])
+    assert abs(dropped.count_nonzero() / x.count_nonzero() - 0.25) < 0.02
+    assert drop.eval()(x) is x

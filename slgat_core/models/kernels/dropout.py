@@ -5,12 +5,12 @@ from typing import TypeVar, cast
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from slgat_core.models.kernels.sparse import SparseMatrix
 
 Matrix = TypeVar("Matrix", bound=Tensor | SparseMatrix)
-STARTS = 2**19  # the number of places in the tape at which a mask can start
+STARTS = 2**19  # the number of positions in the tape at which a mask can start
 
 
 class Dropout:
@@ -43,3 +43,14 @@ class Dropout:
 
 
 NO_DROPOUT = Dropout(0.0)
+
+
+class FeatureDropout(nn.Dropout):
+    """`nn.Dropout` for the features of a stock PyG model. It draws a random number only for the values that
+    are not zero, which on a bag of words is one in a hundred."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training or self.p == 0:
+            return x
+        used = x.nonzero(as_tuple=True)
+        return torch.zeros_like(x).index_put_(used, super().forward(x[used]))
