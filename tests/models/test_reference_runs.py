@@ -18,6 +18,6 @@ def test_the_numbers_change_only_with_a_new_arithmetic(case):
 
 
 def test_one_run_on_cora_is_near_the_papers_accuracy(planetoid):
-    """The mean over seeds is 84, with a standard deviation near 0.6. Another processor is like another seed."""
+    """Over seeds the mean is 84 and the standard deviation 0.6. Another processor is like another seed."""
     spec = RunSpec.of("cora")
     assert perform(spec, load_dataset(spec.data)).summary.test_accuracy >= 0.82
