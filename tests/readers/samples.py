@@ -1,6 +1,7 @@
 """Small files, and ways to compare what is read from them."""
 
 import io
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,14 @@ def ring(ids):
 def saved(write, *arguments, **keywords):
     stream = io.BytesIO()
     write(stream, *arguments, **keywords)
+    return stream.getvalue()
+
+
+def zipped(members):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
     return stream.getvalue()
 
 

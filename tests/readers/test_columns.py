@@ -156,7 +156,7 @@ def test_a_matrix_with_no_ids_is_numbered_by_its_rows(read, first):
     for name, content in matrices.items():
         graph = read(files | {name: content}).graph
         assert graph.features.toarray()[:, 0].argsort().tolist() == list(range(6))
-    with pytest.raises(InputError, match="5 rows do not match"):
+    with pytest.raises(InputError, match=r"5 rows of x\.npy do not match"):
         read(files | {"x.npy": saved(np.save, values[:5])})
 
 

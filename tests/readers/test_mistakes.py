@@ -4,7 +4,6 @@ import gzip
 import io
 import pickle
 import tracemalloc
-import zipfile
 
 import networkx as nx
 import numpy as np
@@ -27,6 +26,7 @@ from tests.readers.samples import (
     with_columns,
     with_nodes,
     workbook,
+    zipped,
 )
 
 PAIRS = np.array([[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]])
@@ -135,14 +135,6 @@ def test_five_awkward_nodes_train(read, sizes):
 class Bomb:
     def __reduce__(self):
         return pytest.fail, ("A user's file was unpickled.",)
-
-
-def zipped(members):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 ENTITY = '<?xml version="1.0"?><!DOCTYPE g [<!ENTITY a "aaaa">]><graphml>&a;</graphml>'

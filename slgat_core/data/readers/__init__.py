@@ -1,8 +1,9 @@
 """People's own graphs, from files and from Python objects.
 
 Every format is first turned into tables and matrices (`formats`). From there all share one path: each column
-gets a role (`roles`), each matrix a meaning (`matrices`), the ids are made to agree (`node_ids`), and all is
-joined into a `Graph` (`assembly`). What cannot be decided is asked (`UnclearError`).
+gets a role (`roles`), each matrix a meaning (`matrices`), the ids are made to agree (`real_ids`,
+`numbering`), and all is joined into a `Graph` (`assembly`).
+What cannot be decided is asked (`UnclearError`).
 Importing this package is quick: pandas and NetworkX are loaded when something is read.
 """
 

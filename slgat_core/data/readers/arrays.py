@@ -129,14 +129,14 @@ def add_arrays(
     features, labels = _take(arrays, "features"), _take(arrays, "classes")
     if labels is not None and labels.ndim == 2 and labels.shape[0] == 1:
         labels = labels.T
-    pairs, weights = matrices.edge_list(file, links)
+    is_matrix = matrices.is_square(links)
+    pairs, weights = (np.empty((0, 2)), None) if is_matrix else matrices.edge_list(file, links)
     if np.shape(arrays.get("edge_weight", 0)) == (len(pairs),):
         weights = arrays.pop("edge_weight")
-    is_matrix = matrices.is_square(links)
     count = links.shape[0] if is_matrix else int(pairs.max(initial=-1)) + 1
     count = next((rows.shape[0] for rows in (labels, features) if rows is not None and rows.ndim), count)
     limits.check("nodes", count, file)
-    if not is_matrix and pairs.size and pairs.min() > 0 and (counts_from_one or pairs.max() == count):
+    if pairs.size and pairs.min() > 0 and (counts_from_one or pairs.max() == count):
         pairs, counts_from_one = pairs - 1, True
         contents.notes.append(
             f"The edges in {file} count its rows from 1. The nodes are numbered from 0 here."
@@ -147,11 +147,11 @@ def add_arrays(
         )
 
     columns: dict[str, Any] = {}
-    ids = cells.as_text(np.arange(count))
+    ids, has_ids = cells.as_text(np.arange(count)), not is_matrix
     if (names := arrays.pop("node_names", None)) is not None:
         columns["name"] = written = cells.as_text(names.tolist())
         if len(written) == count and written.is_unique and written.ne("").all():
-            ids = columns.pop("name")
+            ids, has_ids = columns.pop("name"), True
     if labels is not None:
         columns["class"] = _classes(file, labels, arrays.pop("class_names", None))
     masks = {
@@ -165,19 +165,24 @@ def add_arrays(
     sizes += [rows.shape[0] for rows in (features, links if is_matrix else None) if rows is not None]
     if set(sizes) - {count}:
         raise InputError(f"The edges, features, classes and masks in {file} differ in their number of nodes.")
-    columns |= _chosen_masks(contents, file, masks, ids, mask_set)
+    columns |= _chosen_masks(contents, file, masks, mask_set)
 
-    table = contents.add_frame(file, pd.DataFrame(others | columns), "nodes", ids)
-    table.is_array, table.edge_key = True, table.fields[0]
-    for column in table.fields[1:]:
-        column.role = "class" if column.name == "class" else None if column.name in columns else "ignored"
-    contents.add_edges(file, _named(pairs[:, 0], ids), _named(pairs[:, 1], ids), weights)
+    index = pd.Index(ids) if has_ids else None  # the rows of a bare matrix may be those of a node table
+    if others or columns or has_ids:
+        table = contents.add_frame(file, pd.DataFrame(others | columns), "nodes", index)
+        table.is_array, table.edge_key = True, table.first("id")
+        for column in table.having(None):
+            column.role = "class" if column.name == "class" else None if column.name in columns else "ignored"
+    if is_matrix:
+        contents.matrices.append(Matrix(file, links, index, holds="adjacency"))
+    else:
+        contents.add_edges(file, _named(pairs[:, 0], ids), _named(pairs[:, 1], ids), weights)
     if features is not None:
         names = feature_names if len(feature_names) == features.shape[-1] else []
-        contents.matrices.append(Matrix(file, features, pd.Index(ids), names))
+        contents.matrices.append(Matrix(file, features, index, names))
     for name, array in arrays.items():
         if array.ndim == 2 and array.shape[0] == count and array.dtype.kind in "biuf" and features is None:
-            contents.matrices.append(Matrix(f"{file}/{name}", array, pd.Index(ids), holds=None))
+            contents.matrices.append(Matrix(f"{file}/{name}", array, index, holds=None))
         elif name not in others:
             contents.notes.append(f"Did not use {quoted(name)} in {file}.")
 
@@ -232,7 +237,7 @@ def _masks(file: str, name: str, mask: np.ndarray, count: int, counts_from_one: 
     return np.isin(nodes, mask)[None]
 
 
-def _chosen_masks(contents: Contents, file: str, masks: Arrays, ids: pd.Series, mask_set: int) -> Arrays:
+def _chosen_masks(contents: Contents, file: str, masks: Arrays, mask_set: int) -> Arrays:
     """Set number `mask_set`, from 1. With the first, all are kept as the published splits."""
 
     def one_set(place: int) -> Arrays:
@@ -246,5 +251,5 @@ def _chosen_masks(contents: Contents, file: str, masks: Arrays, ids: pd.Series, 
             fields = [
                 Field(file, name, cells.as_text(mask), "split") for name, mask in one_set(place).items()
             ]
-            contents.mask_sets.append(InputTable(file, [Field(file, "id", ids, "id"), *fields]))
+            contents.mask_sets.append(InputTable(file, fields))
     return one_set(mask_set - 1)

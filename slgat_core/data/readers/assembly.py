@@ -11,10 +11,11 @@ from slgat_core.data.graph import Graph, simple_edges
 from slgat_core.data.readers import (
     class_column,
     conventions,
+    doubts,
     joining,
     limits,
     matrices,
-    node_ids,
+    numbering,
     own_split,
     roles,
     structure,
@@ -54,9 +55,9 @@ def _graph(
     notes = contents.notes
     notes[:0] = map(_described, contents.tables)
     joining.check_filled(contents)
-    node_ids.unify_numbers(contents, choices)
-    node_ids.check_first_number(contents, choices)
-    node_ids.number_rows(contents, choices)
+    numbering.unify_numbers(contents, choices)
+    numbering.check_first_number(contents, choices)
+    numbering.number_rows(contents, choices)
     matrices.add_edge_tables(contents)
     ids = joining.all_ids(contents)
     columns = joining.node_columns(contents.of_kind("nodes"), ids, notes)
@@ -67,11 +68,11 @@ def _graph(
     no_features = sparse.csr_array((len(ids), 0))
     graph = Graph(title, edges, no_features, labels, class_names, tuple(ids.tolist()), split_by_id=True)
     split = own_split.read(graph, [column for column in columns if column.role == "split"], notes)
-    published = [
-        own_split.read(graph, joining.node_columns([masks], ids, []), [])
-        for masks in contents.mask_sets
-        if split
-    ]
+    published = []
+    for masks in contents.mask_sets if split else []:
+        key = next(key for table, key in contents.having("id") if table.file == masks.file)
+        parts = joining.node_columns([InputTable(masks.file, [key, *masks.fields])], ids, [])
+        published.append(own_split.read(graph, parts, []))
 
     builder = FeatureBuilder(ids, labels, choices.numbers_as, notes)
     builder.add_columns(columns)
@@ -92,7 +93,7 @@ def _graph(
             raise UnclearError(
                 f"No features are left, as {quoted_list([column.name for column in left_out])} in "
                 f"{left_out[0].file} cannot be read as any. Describe each node by its edges instead?",
-                roles.answers_about(left_out),
+                doubts.answers_about(left_out),
             )
         if feature_names:
             notes.append(

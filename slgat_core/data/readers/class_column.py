@@ -159,6 +159,8 @@ def read(
     notes.append(
         f"The class is {column}, with {len(names)} classes: {each}{' and others' * (len(names) > 15)}."
     )
+    if choices.unknown is None and (odd := [name for name in names if conventions.means_unknown(name)]):
+        notes.append(f"Warning: {quoted_list(odd)} is read as a class, not as unknown.")
     if count := np.count_nonzero(labels == UNKNOWN):
         notes.append(f"The class of {counted(count, 'node')} is unknown, and will be predicted.")
     return labels, tuple(names)

@@ -39,7 +39,6 @@ class InputTable:
     def swap(self, old: Field, new: Field) -> None:
         """Puts the column `new` in the place of `old`."""
         self.fields[self.fields.index(old)] = new
-        self.edge_key = new if self.edge_key is old else self.edge_key
 
 
 @dataclass(eq=False)
@@ -82,6 +81,12 @@ class Contents:
     @property
     def adjacencies(self) -> list[Matrix]:
         return [matrix for matrix in self.matrices if matrix.holds == "adjacency"]
+
+    @property
+    def linked(self) -> pd.Index:
+        """The ids that the edges name."""
+        ends = [column.as_ids for _, column in self.having("source", "target")]
+        return cells.union(ends + [matrix.ids for matrix in self.adjacencies if matrix.ids is not None])
 
     def of_kind(self, kind: Kind | None) -> list[InputTable]:
         return [table for table in self.tables if table.kind == kind]

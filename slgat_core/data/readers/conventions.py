@@ -62,6 +62,18 @@ def stem(file: str) -> str:
     return file.rpartition("/")[2].partition(".")[0]
 
 
+def is_network(file: str) -> bool:
+    """Whether `file` is in a format that programs for drawing networks write."""
+    return bool(re.search(r"(?i)\.(graphml|gml|gexf|xml|cyjs|json/nodes|cyjs/nodes)$", file))
+
+
+def drawing(names: set[str], file: str) -> set[str]:
+    """Which of the plain `names` of the columns in `file` only say how a program drew the nodes."""
+    if any(signs <= names for signs in DRAWN_BY):
+        return names & DRAWING
+    return names & {"selected"} if is_network(file) else set()
+
+
 def has_ends(names: list[str]) -> bool:
     """Whether two of `names` are headings for the ends of an edge."""
     plain_names = set(map(plain, names))
@@ -102,6 +114,11 @@ def array_holds(file: str) -> Holds | None:
         if plain(name) in ARRAYS[holds] or re.search(rf"(?i)(?<![a-z])({word})", name):
             return holds  # type: ignore[return-value]
     return None
+
+
+def may_identify(name: str) -> bool:
+    """Whether a column of this `name` may hold what another table calls the nodes."""
+    return plain(name) in NAME or plain(name).endswith(("name", "id"))
 
 
 def is_serial(name: str) -> bool:

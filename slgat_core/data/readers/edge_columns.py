@@ -118,7 +118,7 @@ def _check_first(table: InputTable, columns: list[Field], wanted: list[Role], co
     """The first of several `columns` are taken for the `wanted` ends, unless the values speak against it."""
 
     def holds(column: Field, ids: pd.Index) -> bool:
-        return cells.among(column.as_ids, ids).sum() > 0.9 * column.kinds
+        return column.hits(ids) > 0.9 * column.kinds
 
     ids, last, count = _ids_elsewhere(table, contents), columns[-1], len(wanted)
     if not table.has_header and last.filled < len(table) and holds(last, ids.append(columns[0].as_ids)):

@@ -86,6 +86,14 @@ class Field:
         return self.kinds == len(self)
 
     @property
+    def could_be_id(self) -> bool:
+        return not self.has_fractions and self.is_unique
+
+    def hits(self, ids: pd.Index) -> int:
+        """How many of its different values are among `ids`."""
+        return int(cells.among(self.as_ids, ids).sum())
+
+    @property
     def is_mostly_distinct(self) -> bool:
         return self.kinds > 0.9 * self.filled
 

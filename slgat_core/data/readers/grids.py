@@ -69,7 +69,8 @@ def from_text(file: str, data: bytes, choices: Choices, notes: list[str]) -> Gri
     width, skipped = max(len(row) for row in head), numbered[start][1]
     _check_size(file, head[0], width, data.count(b"\n") - skipped)
     _check_ending(file, data[data.rfind(b"\n") + 1 :].decode(), delimiter, head)
-    if len(head) > 1 and all(len(row) == len(head[0]) + 1 and row[-1] for row in head[1:]):
+    is_counts = len(head[0]) <= 3 and all(map(str.isdecimal, head[0]))
+    if len(head) > 1 and not is_counts and all(len(row) == len(head[0]) + 1 and row[-1] for row in head[1:]):
         head[0] = ["", *head[0]]  # R gives its row names no heading
     is_wide = width > WIDE and all(len(row) == width for row in head)
     head = [row + [""] * (width - len(row)) for row in head]
@@ -228,6 +229,7 @@ def _start(file: str, head: Rows, notes: list[str]) -> int:
     above = [
         place for place in used if place <= first_data and fits(place) and head[place][0] not in ("#", "%")
     ]
+    above += [place for place in used[:3] if conventions.has_ends(head[place])]  # under a line of counts
     header = max(islice(above, 12), key=headings, default=None)
     start = header if header is not None and headings(header) else rows[0]
     if title := [" ".join(filter(None, row)) for row in head[:start] if any(row)]:

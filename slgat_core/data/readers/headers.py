@@ -19,108 +19,75 @@ def add_tables(contents: Contents, grids: list[Grid], choices: Choices) -> None:
     """Adds each of `grids` to `contents`, as a table or as an adjacency matrix."""
     for grid in grids:
         _drop_empty(grid, contents.notes)
-    with_edges = [grid.file for grid in grids if conventions.has_ends(grid.head[0])]
-    with_edges += [
-        source.file
-        for source in (*grids, *contents.matrices)
-        if conventions.kind_of_file(source.file) == "edges"
-    ]
-    has_edges = bool(
-        with_edges or contents.of_kind("edges") or {"edges", "adjacency"} & set(choices.holds.values())
+    files = [source.file for source in (*grids, *contents.tables, *contents.matrices)]
+    has_edges = (
+        "edges" in (*map(conventions.kind_of_file, files), *(table.kind for table in contents.tables))
+        or any(conventions.has_ends(grid.head[0]) for grid in grids)
+        or not {"edges", "adjacency"}.isdisjoint(choices.holds.values())
     )
-    is_alone = len(grids) + len(contents.tables) + len(contents.matrices) == 1
-    grids = [grid for grid in grids if not _add_adjacency(contents, grid, choices, has_edges or is_alone)]
+    grids = [grid for grid in grids if not _add_square(contents, grid, choices, has_edges or len(files) == 1)]
     # Ids stand in the first two columns. A first row that holds one is data.
     ids = [column.cells[1:] for grid in grids for column in grid.columns[:2]]
     ids += [column.cells for _, column in contents.having("id")]
     for grid in grids:
-        has_header = choices.headers.get(grid.file)
-        is_numbers = len(grid.head[0]) <= 3 and cells.are_integers(
-            pd.Index(list(filter(None, grid.head[0])), dtype=str)
-        )
-        if (
-            is_numbers
-            and grid.head[0][0]
-            and (has_header or (has_header is None and _is_no_edge(grid, ids, contents.notes)))
-        ):
-            contents.notes.append(
-                f"Skipped the first line of {grid.file}, {quoted(' '.join(grid.head[0]).strip())}."
-            )
+        has_header, first = choices.headers.get(grid.file), list(filter(None, grid.head[0]))
+        is_numbers = grid.head[0][0] and len(first) <= 3 and all(map(str.isdecimal, first))
+        if is_numbers and (_is_not_data(grid, ids, contents.notes) if has_header is None else has_header):
+            contents.notes.append(f"Skipped the first line of {grid.file}, {quoted(' '.join(first))}.")
             _keep_rows(grid, np.arange(1, len(grid.columns[0])))
             _drop_empty(grid, contents.notes)
             has_header = None
+        suffix = grid.file.casefold().rpartition(".")[2]
         if has_header is None:
-            has_header = not grid.file.casefold().endswith((".content", ".cites")) and _has_header(
-                grid.head, ids
-            )
+            has_header = suffix not in ("content", "cites") and _has_header(grid.head, ids)
         table = _table(grid, has_header, contents.notes)
-        if grid.file.casefold().endswith(".content"):
+        if suffix == "content":
             table.kind, table.fields[0].role, table.fields[-1].role = "nodes", "id", "class"
         contents.tables.append(table)
 
 
-def _add_adjacency(contents: Contents, grid: Grid, choices: Choices, needs_name: bool) -> bool:
-    holds = choices.holds.get(grid.file)
-    kind = conventions.kind_of_file(grid.file)
+def _add_square(contents: Contents, grid: Grid, choices: Choices, needs_name: bool) -> bool:
+    """Whether `grid` is a square of numbers that may hold the edges. If so, it is added as a matrix."""
+    holds, kind = choices.holds.get(grid.file), conventions.kind_of_file(grid.file)
     is_meant = holds == "adjacency" or (holds is None and kind == "edges")
-    if not is_meant and (
-        holds or kind or needs_name or set(map(conventions.plain, grid.head[0])) & set(conventions.CLASS)
-    ):
+    if not is_meant and (holds or kind or needs_name):
         return False
-    matrix = matrices.adjacency_in(grid.file, grid.head[0], grid.columns)
-    if matrix is None and holds:
-        raise InputError(f"{grid.file} is not a square of numbers, so it cannot be an adjacency matrix.")
-    if matrix is not None:
-        matrix.holds = "adjacency" if is_meant else None  # then its values decide
+    if matrix := matrices.square_in(grid.file, grid.head[0], grid.columns, is_meant):
         contents.matrices.append(matrix)
+    elif holds:
+        raise InputError(f"{grid.file} is not a square of numbers, so it cannot be an adjacency matrix.")
     return matrix is not None
 
 
-def _is_no_edge(grid: Grid, ids: list[pd.Series], notes: list[str]) -> bool:
+def _is_not_data(grid: Grid, ids: list[pd.Series], notes: list[str]) -> bool:
     """Whether a first row of whole numbers counts the nodes and edges, or the columns. Asks if it may."""
     first, rows = [int(cell) for cell in grid.head[0] if cell], len(grid.columns[0]) - 1
     if len(first) < 2 or rows < 2:
         return False
-    ends = cells.union([pd.Index(column.cells[1:]) for column in grid.columns[:2]])
-    numbers = cells.plain_numbers(ends)
-    if np.isnan(numbers).any():
-        return (first[:2] == [0, 1] and not cells.are_numbers(grid.columns[0].cells[1:5]).any()) or (
-            rows in first
-            and not cells.among(
-                pd.Index(grid.head[0][:2]), cells.union([pd.Index(column) for column in ids])
-            ).any()
-        )
-    names_nodes = all(any(column.eq(cell).any() for column in ids) for cell in grid.head[0][:2])
-    counts_edges = any(count in (rows, 2 * rows, rows / 2) for count in first)
-    counts_nodes = any(count in (len(ends), numbers.max(), numbers.max() + 1) for count in first)
-    is_past_ids = max(first) > numbers.max() and min(first) >= min(len(ends), rows / 2)
-    if counts_edges and (counts_nodes or is_past_ids) and not names_nodes:
+    is_heading = first == list(range(len(first))) and not grid.is_spaced  # as pandas heads unnamed columns
+    below = [column.take(np.arange(1, rows + 1)) for column in grid.columns]
+    if is_heading and (not below[0].is_numeric or below[0].has_fractions or below[-1].is_binary):
+        return len(first) == 3 if below[0].is_binary else not below[-1].is_binary
+    ends = cells.union([column.distinct for column in below[:2]])
+    last = np.nanmax(cells.plain_numbers(ends), initial=0)
+    is_known = all(any(column.eq(cell).any() for column in ids) for cell in grid.head[0][:2])
+    counts_edges = not {rows, 2 * rows, rows / 2}.isdisjoint(first)
+    is_large = min(first) >= min(len(ends), rows / 2)
+    counts_nodes = is_large and not {len(ends), last, last + 1}.isdisjoint(first)
+    if counts_edges and is_large and not is_known:
         return True
-    is_count = (counts_edges and counts_nodes and min(first) >= len(ends)) or (
-        counts_nodes and is_past_ids and not names_nodes
-    )
-    # pandas heads unnamed columns 0,1. Above rows in no order, that is hardly the first edge by chance.
-    is_heading = (
-        first == list(range(len(first)))
-        and not grid.is_spaced
-        and not grid.columns[0].is_unique
-        and not grid.columns[1].is_binary
-    )
-    sources = grid.columns[0].numbers(strict=False)
-    if is_count or (is_heading and np.count_nonzero(np.diff(sources) < 0) > 0.4 * rows > 8):
+    may_count = counts_edges + counts_nodes + (not is_known) >= 2
+    # Above edges in no order, 0,1 is hardly the first by chance.
+    is_heading &= not below[0].is_unique
+    is_shuffled = np.count_nonzero(np.diff(below[0].numbers(strict=False)) < 0) > 0.4 * rows > 8
+    if may_count or (is_heading and is_shuffled):
         raise UnclearError(
-            f"Is the first line of {grid.file}, {quoted(' '.join(grid.head[0]))}, an edge? It may "
-            f"{'count the nodes and edges' if is_count else 'number the columns'}.",
-            {
-                "No, skip it": {"headers": {grid.file: True}},
-                "Yes, it is an edge": {"headers": {grid.file: False}},
-            },
+            f"Is the first line of {grid.file}, {quoted(' '.join(grid.head[0]))}, data? It may "
+            f"{'count the nodes and edges' if may_count else 'number the columns'}.",
+            {"No, skip it": {"headers": {grid.file: True}}, "Yes, keep it": {"headers": {grid.file: False}}},
         )
-    if is_heading and grid.head[1] != grid.head[0]:
-        notes.append(
-            f"The first line of {grid.file} is read as an edge. "
-            "If it only numbers the columns, say that it is a header."
-        )
+    if is_heading:
+        notes.append(f"The first line of {grid.file} is read as data. If it is a header, say so.")
     return False
 
 
@@ -152,7 +119,10 @@ def _keep_rows(grid: Grid, rows: np.ndarray) -> None:
 
 
 def _drop_empty(grid: Grid, notes: list[str]) -> None:
-    """Drops empty rows and columns, comments, repeats of a header and a closing total."""
+    """Drops empty rows and columns, comments and a closing total."""
+    if len(grid.columns[0]) == 1 and conventions.array_holds(grid.file) == "classes":
+        grid.columns = [grid.columns[0].with_cells(grid.head[0])]  # a vector that was saved as a row
+        grid.head = [[cell] for cell in grid.head[0][:200]]
     first, leading = grid.head[0], grid.columns[0].cells
     filled = np.zeros(len(leading), dtype=np.int32)
     for column in grid.columns:

@@ -141,19 +141,20 @@ def edge_list(file: str, values: Any) -> tuple[np.ndarray, np.ndarray | None]:
     raise InputError(f"The edges in {file} ({shape}) are neither pairs of node numbers nor a square matrix.")
 
 
-def adjacency_in(file: str, first: list[str], columns: list[Field]) -> Matrix | None:
+def square_in(file: str, first: list[str], columns: list[Field], is_adjacency: bool) -> Matrix | None:
     """The square of numbers that `columns` hold, beside or under ids or neither; None if there is none.
 
-    `first` is the first row as text. Headings that are the rows' ids in another order are followed.
+    `first` is their first row as text. Headings that are the rows' ids in another order are followed.
+    Unless it is known that it `is_adjacency`, its values will decide.
     """
     extra = len(columns[0]) - len(columns)  # 1 for headings alone, -1 for a column of ids alone
     if abs(extra) > 1 or len(columns) < SMALLEST or conventions.has_ends(first):
         return None
-    headings, row_ids = (
-        cells.whole_numbers(pd.Index(first, dtype=str)),
-        columns[0].take(np.arange(1, len(columns[0]))),
-    )
-    has_both = extra == 0 and row_ids.is_unique and headings[1:].is_unique and not row_ids.has_fractions
+    if not is_adjacency and any(conventions.plain(cell) in conventions.CLASS for cell in first[1:]):
+        return None
+    headings = cells.whole_numbers(pd.Index(first, dtype=str))
+    below = columns[0].take(np.arange(1, len(columns[0])))
+    has_both = extra == 0 and below.is_unique and headings[1:].is_unique and not below.has_fractions
     top, left = int(has_both or extra == 1), int(has_both or extra == -1)
     if (top and not headings[left:].is_unique) or (extra == -1 and not columns[0].is_unique):
         return None
@@ -164,12 +165,12 @@ def adjacency_in(file: str, first: list[str], columns: list[Field]) -> Matrix | 
         if words.any() and not column.cells[top:][words].str.lower().isin(cells.GAPS).all():
             return None
         values[:, place] = np.nan_to_num(numbers)
-    ids = (row_ids if top else columns[0]).as_ids if left else headings if top else None
-    if has_both and cells.among(row_ids.as_ids, headings[1:]).all():
+    ids = (below if top else columns[0]).as_ids if left else headings if top else None
+    if has_both and cells.among(below.as_ids, headings[1:]).all():
         values = values[:, headings[1:].get_indexer(ids)]
     elif top and not left and conventions.counts_off(first):  # V1, V2 and the like name no node
         ids = None
-    return Matrix(file, sparse.csr_array(values), ids, holds="adjacency")
+    return Matrix(file, sparse.csr_array(values), ids, holds="adjacency" if is_adjacency else None)
 
 
 def add_edge_tables(contents: Contents) -> None:

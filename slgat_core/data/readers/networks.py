@@ -53,7 +53,7 @@ def add_gml(contents: Contents, file: str, text: str) -> None:
         re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1).splitlines(), label=None
     )
     table = add_network(contents, file, network)
-    # NetworkX keeps a node's own id in `label`, and signs no file. Beside a node table, `node_ids` decides.
+    # NetworkX keeps a node's own id in `label`, and signs no file. Beside a node table, `real_ids` decides.
     label = next((column for column in table.fields if column.name == "label" and column.is_unique), None)
     if label and "Creator" not in text[:200] and conventions.counts_off(table.fields[0].cells.tolist()):
         table.own_ids = label
@@ -75,7 +75,7 @@ def add_network(contents: Contents, file: str, network: nx.Graph) -> InputTable:
     table.edge_key = table.fields[0]
     for column in table.fields[1:]:
         if column.name == "id":
-            column.name, column.role = "id (2)", "ignored"
+            column.name, column.role = "other id", "ignored"
     links = [
         (a, b, link.get("weight", link.get("value", link.get("Weight"))))
         for a, b, link in network.edges(data=True)

@@ -11,6 +11,7 @@ from scipy import sparse
 from slgat_core.data.readers import arrays, cells, conventions, limits, matrices, networks
 from slgat_core.data.readers.choices import Choices
 from slgat_core.data.readers.contents import Contents, InputTable, Kind, Matrix
+from slgat_core.data.readers.fields import typed
 from slgat_core.data.readers.wording import quoted_list
 from slgat_core.errors import InputError
 
@@ -62,16 +63,12 @@ def add_json(contents: Contents, file: str, text: str) -> None:
     if "nodes" in value and (links := next((key for key in ("links", "edges") if key in value), None)):
         table = add_frame(contents, f"{file}/nodes", _records(file, value["nodes"]), "nodes")
         edges = add_frame(contents, f"{file}/{links}", _records(file, value[links]), "edges")
-        if (
-            table
-            and edges
-            and (key := table.first("id"))
-            and any(
-                column.name == "source" and cells.among(column.as_ids, key.as_ids).all()
-                for column in edges.fields
-            )
-        ):
-            table.edge_key = key
+        if table and (key := table.first("id")) and edges and edges.fields:
+            is_named = any(cells.among(column.as_ids, key.as_ids).all() for column in edges.fields)
+            table.edge_key = key if is_named else None
+        return
+    if "edge_index" in value:
+        arrays.add_arrays(contents, file, {name: _array(item) for name, item in value.items()}, 1)
         return
     limits.check("nodes", len(value), file)
     rows = {node: row for node, row in value.items() if row is not None}
@@ -105,18 +102,13 @@ def add_frame(contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | N
     limits.check("feature values", len(frame) * (frame.shape[1] - 3), file)
     if repeated := [str(name) for name in frame.columns[frame.columns.duplicated()]]:
         raise InputError(f"There is more than one column {quoted_list(repeated)} in {file}.")
-    if (
-        kind != "nodes"
-        and matrices.is_square(frame)
-        and set(ids := cells.as_text(frame.index)) == set(headings := cells.as_text(frame.columns))
-    ):
-        values = frame.to_numpy(float, na_value=0)[:, pd.Index(headings).get_indexer(ids)]
-        contents.matrices.append(Matrix(file, values, pd.Index(ids), holds="adjacency"))
+    if kind is None and conventions.kind_of_file(file) == "edges":
+        kind = "edges"
+    if kind != "nodes" and (matrix := _square(file, frame, kind == "edges")):
+        contents.matrices.append(matrix)
         return None
     if kind != "nodes" and frame.index.nlevels > 1 and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()  # as `groupby` and `stack` leave the ends
-    if kind is None and conventions.kind_of_file(file) == "edges":
-        kind = "edges"
     names = [conventions.plain(str(name)) for name in frame.columns]
     if kind == "edges" or (kind is None and conventions.has_ends(names)):
         return contents.add_frame(file, frame, kind)
@@ -129,6 +121,14 @@ def add_frame(contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | N
     if frame.index.name is not None or frame.index.dtype.kind not in "iu":
         return contents.add_frame(file, frame, kind, frame.index.to_flat_index())
     return contents.add_frame(file, frame.assign(**{"": frame.index}), kind)  # the ids only if no column is
+
+
+def _square(file: str, frame: pd.DataFrame, is_adjacency: bool) -> Matrix | None:
+    if frame.shape[1] - len(frame) not in (0, 1) or frame.index.nlevels > 1:
+        return None
+    frame = frame if frame.index.equals(pd.RangeIndex(len(frame))) else frame.reset_index(names="")
+    columns = [typed(file, "", values).take(np.arange(-1, len(frame))) for _, values in frame.items()]
+    return matrices.square_in(file, cells.as_text(frame.columns).tolist(), columns, is_adjacency)
 
 
 def _array(value: Any) -> Any:

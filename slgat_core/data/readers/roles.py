@@ -1,29 +1,25 @@
 """What each table holds and what each of its columns is for: as chosen, else by name, else by its values."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from slgat_core.data.readers import (
-    cells,
     class_column,
     conventions,
+    doubts,
     edge_columns,
     lists,
     matrices,
-    node_ids,
     own_split,
+    real_ids,
 )
-from slgat_core.data.readers.choices import Choices, Role, UnclearError, UnusedChoiceError
+from slgat_core.data.readers.choices import Choices, Role, UnusedChoiceError
 from slgat_core.data.readers.contents import Contents, InputTable, Kind
 from slgat_core.data.readers.fields import Field, ListField
 from slgat_core.data.readers.wording import quoted, quoted_list
 from slgat_core.errors import InputError
 
 MAX_CATEGORIES = 1000
-NETWORK_FILE = r"(?i)\.(graphml|gml|gexf|xml|json/nodes)$"
-DATA_OR_DRAWING = {"Only where it is drawn": "ignored", "They are data": "number"}
 ROLES_OF: dict[Kind, set[Role]] = {
     "edges": {"source", "target", "weight", "ignored"},
     "long form": {"id", "feature", "value", "ignored"},
@@ -50,18 +46,14 @@ def recognise(contents: Contents, choices: Choices) -> list[Field]:
         _fill(table, {"weight": conventions.WEIGHT})
     for table in contents.of_kind("long form"):
         _fill(table, {"id": conventions.ID, "feature": conventions.FEATURE, "value": conventions.VALUE})
-    linked, is_alone = node_ids.linked(contents), len(contents.tables) + len(contents.matrices) == 1
+    linked, is_alone = contents.linked, len(contents.tables) + len(contents.matrices) == 1
     for table in contents.of_kind("nodes"):
         _find_id(table, linked, is_alone)
-    node_ids.join_on_names(contents, chosen)
-    node_ids.follow_chosen_id(contents)
+    real_ids.settle(contents, chosen)
     for table in contents.of_kind("nodes"):
-        names = {column.plain_name for column in table.fields}
-        is_drawn = any(signs <= names for signs in conventions.DRAWN_BY)
+        drawing = conventions.drawing({column.plain_name for column in table.fields}, table.file)
         for column in table.having(None):
-            column.role = (
-                "ignored" if is_drawn and column.plain_name in conventions.DRAWING else _role_by_name(column)
-            )
+            column.role = "ignored" if column.plain_name in drawing else _role_by_name(column)
     open_columns = [column for column in contents.fields if column.role is None]
     for column in open_columns:
         column.role = _role_by_values(column)
@@ -69,7 +61,7 @@ def recognise(contents: Contents, choices: Choices) -> list[Field]:
         _check(table)
     if not contents.having("class"):
         class_column.find(contents, open_columns, choices)
-    _ask_about_doubts(open_columns)
+    doubts.ask_about(open_columns)
     return [column for column in open_columns if column.role == "ignored" and column.kinds > 1]
 
 
@@ -177,12 +169,12 @@ def _find_id(table: InputTable, linked: pd.Index, is_alone: bool) -> None:
         return
     columns = table.having(None)
     named = [column for name in conventions.ID for column in columns if column.plain_name == name]
-    unique = [column for column in columns if column.is_unique and not column.has_fractions]
+    unique = [column for column in columns if column.could_be_id]
     leading = [column for column in unique[:1] if column is columns[0] and len(table.fields) > 1]
     leading = [column for column in leading if not lists.holds_lists(column)]
 
     if len(linked):
-        hits = {column: cells.among(column.as_ids, linked).sum() for column in named + unique}
+        hits = {column: column.hits(linked) for column in named + unique}
         matching = [column for column in hits if hits[column] > min(len(linked), len(table)) / 2]
         matching.sort(
             key=lambda column: (hits[column] < len(linked), column.plain_name in conventions.ROW_NUMBER)
@@ -256,50 +248,6 @@ def _role_by_values(column: Field) -> Role:
     if _words_per_cell(column) >= 3:
         return "text"
     return "category" if kinds < column.filled and kinds <= 20 else "ignored"
-
-
-def _ask_about_doubts(columns: list[Field]) -> None:
-    features = [column for column in columns if column.role in ("number", "category", "text", "list")]
-    if {column.plain_name for column in features} - {"z"} == {"x", "y"} and re.search(
-        NETWORK_FILE, features[0].file
-    ):
-        raise UnclearError(
-            f"The only features in {features[0].file} are x and y. "
-            "Are they data, or only where a node is drawn?",
-            {
-                words: {"roles": {column.key: role for column in features}}
-                for words, role in DATA_OR_DRAWING.items()
-            },
-        )
-    if doubtful := [column for column in columns if _looks_like_other_data(column)]:
-        examples = quoted_list([text for column in doubtful for text in column.samples()[:2]], 4)
-        raise UnclearError(
-            f"{quoted_list([column.name for column in doubtful])} in {doubtful[0].file} looks like data, "
-            f"such as {examples}, but is not plain numbers, a few categories or text. How should it be read?",
-            answers_about(doubtful),
-        )
-
-
-def _looks_like_other_data(column: Field) -> bool:
-    """Numbers with units, remarks or in an unknown spelling, dates, or a category with very many values."""
-    if column.kinds < 2 or not (
-        column.role == "ignored" or (column.role == "category" and column.kinds > 10)
-    ):
-        return False
-    texts = column.distinct
-    is_code = texts.str.fullmatch(r"(?i)[\da-f-]{16,}|\S+@\S+").all()
-    begins_with_number = texts.str.match(r"(?i)[^\w]{0,3}\d|(usd|eur|gbp|chf|kr|rs|r\$|ca)\W+\d").mean() > 0.5
-    if column.role == "category":
-        return cells.are_numbers(texts).mean() > 0.5
-    return not is_code and (begins_with_number or not column.is_mostly_distinct)
-
-
-def answers_about(columns: list[Field]) -> dict[str, dict]:
-    """The answers to a question about how to read `columns`."""
-    ways = {"Leave it out": "ignored", "As categories": "category", "As words": "text"}
-    if all(column.distinct.str.contains(r"\d").any() for column in columns):
-        ways = {"As numbers, from the first in each cell": "number"} | ways
-    return {words: {"roles": {column.key: role for column in columns}} for words, role in ways.items()}
 
 
 def _words_per_cell(column: Field) -> float:
