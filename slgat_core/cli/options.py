@@ -63,13 +63,6 @@ def settings(more: list[str] | None, **named: Any) -> dict[str, Any]:
     return given
 
 
-def reading(roles: list[str] | None) -> dict[str, Any]:
-    """The keywords of `load` that --role gives."""
-    if wrong := [item for item in roles or [] if "=" not in item]:
-        raise InputError(f"--role takes COLUMN=ROLE, not {wrong[0]!r}.")
-    return {"roles": dict(item.rsplit("=", 1) for item in roles)} if roles else {}
-
-
 def print_json(value: object) -> None:
     print(json.dumps(value))
 
