@@ -1,12 +1,7 @@
 import streamlit as st
 
-from slgat_core.experiments.ablation import Ablation, SoftOrHard
 from slgat_core.experiments.claims import claims_table
-from slgat_core.experiments.comparison import Comparison
-from slgat_core.experiments.experiment import Experiment
-from slgat_core.experiments.paper import Protocol
-from slgat_core.experiments.sweep import Sweep
-from slgat_core.views import compare
+from slgat_core.links import comparison
 from slgat_ui import linked, widgets
 from slgat_ui.compare import board, choices, controls, two_runs
 from slgat_ui.text import heading
@@ -16,45 +11,24 @@ heading(
     "One run proves nothing. Each dot is a run. A difference is clear only if its interval excludes zero.",
 )
 chosen = choices.current()
-view = linked.tabs(
-    {
-        "models": "Models",
-        "ablation": "Ablation",
-        "soft-hard": "Soft or hard",
-        "sweep": "Sweep a setting",
-        "nodes": "Node by node",
-        "paper": "The paper",
-    }
-)
+view = linked.tabs(comparison.TABS)
 with st.sidebar:
     if view == "paper":
         controls.paper(chosen)
     else:
         controls.graph(chosen)
     if view == "sweep":
-        setting = controls.sweep(chosen)
+        controls.sweep(chosen)
     if view in ("models", "sweep", "nodes"):
         controls.models(chosen)
     if view not in ("paper", "nodes"):
-        measure = controls.measure(chosen)
+        controls.measure(chosen)
     controls.seeds(chosen)
     if view != "paper":
         controls.splits(chosen)
         controls.data(chosen)
 
-experiment: Experiment
-if view == "paper":
-    experiment = Protocol(chosen.seed_count).experiment(chosen.table, chosen.paper)
-elif view == "ablation":
-    experiment = Ablation(chosen.design(), measure)
-elif view == "soft-hard":
-    experiment = SoftOrHard(chosen.design(), measure)
-elif view == "sweep":
-    experiment = Sweep(chosen.design(without=setting), setting, None, chosen.model_list, measure)
-elif view == "models":
-    experiment = Comparison(chosen.design(), chosen.model_list, measure)
-else:
-    experiment = Comparison(chosen.design(), chosen.model_list)
+experiment = chosen.experiment(view)
 results = board.fetch(experiment)
 
 if view == "nodes":
@@ -62,8 +36,7 @@ if view == "nodes":
 else:
     board.picture(experiment, results, chosen)
 
-ask = {"models": compare.who_falls, "nodes": compare.how_seeds_differ}.get(view)
-if ask and (question := ask(results)):
+if question := comparison.question(view, results):
     widgets.question(question, f"{chosen.graph} {chosen.data} {chosen.models}")
 
 if view == "paper":

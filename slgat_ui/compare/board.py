@@ -9,11 +9,11 @@ from slgat_core.data import catalogue
 from slgat_core.experiments.experiment import Experiment, ResultTable
 from slgat_core.experiments.results import Results, collect
 from slgat_core.exports import results as exports
+from slgat_core.links.comparison import Choices
 from slgat_core.runs.record import Run
 from slgat_core.views import compare
 from slgat_ui import url_state, visitor, waiting, widgets
 from slgat_ui.compare import choices
-from slgat_ui.compare.choices import Choices
 from slgat_ui.text import plain
 
 MOST_AT_ONCE = 200  # runs; the command line is the place for thousands

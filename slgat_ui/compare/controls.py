@@ -5,19 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from slgat_core.data import catalogue
-from slgat_core.data.dataset import load_graph_of
 from slgat_core.errors import InputError
 from slgat_core.experiments.ablation import OTHER_KINDS
 from slgat_core.experiments.design import Arm, published_split_count
-from slgat_core.experiments.experiment import PAPER_GRAPHS, measure_named, measure_titles
-from slgat_core.experiments.results import TEST
-from slgat_core.experiments.sweep import SWEEPS
+from slgat_core.experiments.experiment import PAPER_GRAPHS
+from slgat_core.links.comparison import MOST_SEEDS, MOST_SPLITS, PLAIN, Choices
 from slgat_core.models import plugins
 from slgat_core.runs.spec import METHODS, RunSpec, offered_networks
 from slgat_ui import visitor
 from slgat_ui.compare import choices
-from slgat_ui.compare.choices import Choices
 from slgat_ui.sidebar import graph_title, graph_titles
 from slgat_ui.text import plain
 from slgat_ui.widgets import button, control
@@ -69,21 +65,16 @@ def models(chosen: Choices) -> None:
     )
 
 
-def sweep(chosen: Choices) -> str:
-    """Returns the setting. Only a generated graph has a homophily to set."""
-    knobs = catalogue.GRAPHS[chosen.graph].knobs if chosen.graph in catalogue.GRAPHS else {}
-    titles = {name: words for name, (words, _) in SWEEPS.items() if name != "homophily" or name in knobs}
-    return _choose(st.selectbox, "Setting to sweep", "sweep", chosen.sweep, titles)
+def sweep(chosen: Choices) -> None:
+    _choose(st.selectbox, "Setting to sweep", "sweep", chosen.sweep, chosen.sweeps)
 
 
-def measure(chosen: Choices) -> str:
-    """Returns the measure, as an experiment takes it."""
-    if not catalogue.is_ready(chosen.graph):
-        return TEST
-    shown = load_graph_of(RunSpec.of(chosen.graph))
-    about = "Accuracy can hide a rare class. Macro-F1 counts every class equally. Recall is for one class."
-    typed = _choose(st.selectbox, "Compare by", "measure", chosen.measure, measure_titles(shown), help=about)
-    return measure_named(typed, shown)
+def measure(chosen: Choices) -> None:
+    if titles := chosen.measures:
+        about = (
+            "Accuracy can hide a rare class. Macro-F1 counts all classes equally. Recall is for one class."
+        )
+        _choose(st.selectbox, "Compare by", "measure", chosen.measure, titles, help=about)
 
 
 def paper(chosen: Choices) -> None:
@@ -94,7 +85,7 @@ def paper(chosen: Choices) -> None:
 
 def seeds(chosen: Choices) -> None:
     """The number of seeds on each split."""
-    counts = sorted({1, 3, 5, 10, 20, 50, choices.MOST_SEEDS, count := chosen.seed_count})
+    counts = sorted({1, 3, 5, 10, 20, 50, MOST_SEEDS, count := chosen.seed_count})
     _choose(st.select_slider, "Seeds", "seeds", count, {each: str(each) for each in counts})
 
 
@@ -110,7 +101,7 @@ def splits(chosen: Choices) -> None:
             lambda new: choices.change_data(chosen, split=new, split_seed=None),
             options=["published", "random"],
         )
-    counts = sorted({3, 5, choices.MOST_SPLITS, chosen.splits} - {0})
+    counts = sorted({3, 5, MOST_SPLITS, chosen.splits} - {0})
     titles = {count: f"{count} {kind}" for count in counts if kind == "random" or count <= published}
     own = chosen.model_copy(update={"splits": 0}).design().splits
     titles = {0: f"All {own} published" if own else "One: the default", **titles}
@@ -146,7 +137,7 @@ def data(chosen: Choices) -> None:
         )
         if chosen.settings:
             st.caption(plain(", ".join(spec.data_words)))
-            button("Use the plain graph", lambda: choices.change(data=choices.PLAIN))
+            button("Use the plain graph", lambda: choices.change(data=PLAIN))
 
 
 def about_models(arms: Sequence[Arm]) -> None:
@@ -155,9 +146,8 @@ def about_models(arms: Sequence[Arm]) -> None:
         st.caption(f"**{plain(entry.title)}**: {plain(entry.about)}")
 
 
-def _choose(widget: Any, label: str, name: str, value: Any, titles: dict[Any, str], **more: Any) -> Any:
-    """A control for the choice `name`. Returns `value`, or the first of `titles` if it is not offered."""
+def _choose(widget: Any, label: str, name: str, value: Any, titles: dict[Any, str], **more: Any) -> None:
+    """A control for the choice `name`. It shows `value`, or the first of `titles` if it is not offered."""
     value = value if value in titles else next(iter(titles))
     looks = {"options": list(titles), "format_func": titles.__getitem__, **more}
     control(widget, label, value, lambda new: choices.change(**{name: new}), **looks)
-    return value

@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from slgat_core.experiments.results import Results
+from slgat_core.links.comparison import Choices
 from slgat_core.views import compare
 from slgat_ui import url_state, widgets
 from slgat_ui.compare import board, choices
-from slgat_ui.compare.choices import Choices
 from slgat_ui.text import plain
 
 MOST_LISTED = 100
