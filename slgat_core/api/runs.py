@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,13 +15,14 @@ from slgat_core.data.graph import Graph
 from slgat_core.errors import InputError, LabError
 from slgat_core.exports import bundle, repeat, summary
 from slgat_core.jobs.execute import Progress, train_now
-from slgat_core.runs.record import Run, Summary
+from slgat_core.runs.record import MOMENTS, Run, Summary
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 
 if TYPE_CHECKING:
     from pandas import DataFrame
     from plotly.graph_objects import Figure
+    from torch import nn
 
     from slgat_core.figures.drawing import Drawing
     from slgat_core.views.view import View
@@ -64,7 +67,11 @@ def open_run(run_id: str) -> "Trained":
 
 @dataclass(frozen=True, repr=False)
 class Trained:
-    """A finished run. Accuracies are fractions. They and the tables are of its best validation iteration."""
+    """A finished run. Accuracies are fractions, and of its best validation iteration.
+
+    Where a method takes `at`, that is an iteration, "pre-trained", "best" or "last". It gives the last
+    checkpoint up to there, and by default the best.
+    """
 
     record: Run  # for the functions in `slgat_core.analysis`
 
@@ -76,9 +83,10 @@ class Trained:
     def spec(self) -> RunSpec:
         return self.record.spec
 
-    @property
+    @cached_property
     def graph(self) -> Graph:
-        return self.record.dataset.graph
+        """The graph that it was trained on. Its `to_pyg()` has this run's masks."""
+        return replace(self.record.dataset.graph, run_split=self.record.dataset.split)
 
     @property
     def summary(self) -> Summary:
@@ -107,17 +115,29 @@ class Trained:
     def command(self) -> str:
         return repeat.command(self.spec)
 
-    def predictions(self) -> "DataFrame":
-        return self._table("predictions")
+    def predictions(self, at: int | str | None = None) -> "DataFrame":
+        """A row for each node, with its predicted class and every class's probability, `at` an iteration."""
+        return bundle.table(self.record, "predictions", at=self._checked(at))
 
-    def attention(self) -> "DataFrame":
-        return self._table("attention")
+    def attention(self, at: int | str | None = None) -> "DataFrame":
+        """A row for each centre and neighbour, with each layer's weight, `at` an iteration."""
+        return bundle.table(self.record, "attention", at=self._checked(at))
 
-    def embeddings(self) -> "DataFrame":
-        return self._table("embeddings")
+    def embeddings(self, at: int | str | None = None) -> "DataFrame":
+        """A row for each node, with its last hidden layer, `at` an iteration."""
+        return bundle.table(self.record, "embeddings", at=self._checked(at))
 
     def metrics(self) -> "DataFrame":
-        return self._table("metrics")
+        """A row for each iteration, with its losses and accuracies."""
+        return bundle.table(self.record, "metrics")
+
+    def model(self, at: int | str | None = None) -> "nn.Module":
+        """A copy of the network `at` an iteration, in evaluation mode. With `data = run.graph.to_pyg()`,
+        `model(data.x, data.edge_index)` gives its logits."""
+        from slgat_core.api.trained_model import trained_model  # brings in torch
+
+        self._require_checkpoints("model")
+        return trained_model(self.record, self.record.checkpoint_at(self._checked(at)))
 
     def view(self, kind: str = "curves", beside: Sequence["Trained"] = (), **options: Any) -> "View":
         """One of the app's views: its `figure`, `finding`, `notes` and `warnings`.
@@ -146,5 +166,15 @@ class Trained:
     def __repr__(self) -> str:
         return summary.describe(self.record)
 
-    def _table(self, name: str) -> "DataFrame":
-        return bundle.table(self.record, name)
+    def _checked(self, at: int | str | None) -> int | str | None:
+        if at not in (None, "best"):
+            if at not in MOMENTS and not (isinstance(at, Integral) and int(at) >= 0):
+                raise InputError(f"at must be an iteration or one of {', '.join(MOMENTS)}, not {at!r}.")
+            self._require_checkpoints("iteration but its best")
+        return at
+
+    def _require_checkpoints(self, what: str) -> None:
+        if not self.spec.entry.is_network:
+            raise InputError(f"{self.spec.title} is a baseline, which keeps no {what}.")
+        if not self.record.recorded:
+            raise InputError(f"This run was part of a comparison, which keeps no {what}. Train it again.")

@@ -4,11 +4,15 @@ import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
 from slgat_core import files
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 UNKNOWN = -1  # the label of a node whose class nobody knows
 
@@ -43,6 +47,7 @@ class Graph:
     owner: str = ""  # on a shared server, so that two people's copies of a graph share no files and no runs
     published_splits: tuple[Split, ...] = ()  # all of its own splits, if it came with several
     split_by_id: bool = False  # a random split follows the nodes' ids, so that editing one node moves few
+    run_split: Split | None = None  # on the graph that a run gives, that run's split; never stored
 
     @property
     def node_count(self) -> int:
@@ -57,9 +62,7 @@ class Graph:
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """A: symmetric, zeros and ones, no self-loops."""
-        rows, columns = np.concatenate([self.edges, self.edges[:, ::-1]]).T
-        ones = np.ones(len(rows), dtype=np.float32)
-        return sparse.csr_array((ones, (rows, columns)), shape=(self.node_count, self.node_count))
+        return adjacency_of(self.edges, self.node_count)
 
     @cached_property
     def looped(self) -> sparse.csr_array:
@@ -93,6 +96,28 @@ class Graph:
     def class_name(self, label: int) -> str:
         """The name of class number `label`."""
         return "unknown" if label == UNKNOWN else self.class_names[label]
+
+    def to_pyg(self) -> "Data":
+        """The graph as PyG's `Data`: `x` as the models see it, `edge_index` in both directions, `y` (−1 for
+        an unknown class), `train_mask`, `val_mask` and `test_mask`.
+
+        The masks are those of the run that gave this graph, or else those that `train` uses by default.
+        """
+        import torch  # slow to import
+        from torch_geometric.data import Data
+
+        from slgat_core.data.splits import random_split
+
+        split = self.run_split or self.split or random_split(self, 0, self.labels_per_class)
+        train, validation, test = torch.tensor(split.masks(self.node_count))
+        return Data(
+            x=torch.from_numpy(self.features.toarray()),
+            edge_index=torch.tensor(np.array(self.adjacency.nonzero()), dtype=torch.long),
+            y=torch.tensor(self.labels),
+            train_mask=train,
+            val_mask=validation,
+            test_mask=test,
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -153,6 +178,13 @@ class Graph:
 
 _FROM_BASE = ("feature_", "images")  # how the names of those arrays begin
 _TEXT_FIELDS = ("title", "class_names", "ids", "names", "feature_names", "labels_per_class", "notes", "owner")
+
+
+def adjacency_of(edges: np.ndarray, node_count: int) -> sparse.csr_array:
+    """The symmetric matrix of `edges`, as `simple_edges` gives them, among so many nodes."""
+    rows, columns = np.concatenate([edges, edges[:, ::-1]]).T
+    ones = np.ones(len(rows), dtype=np.float32)
+    return sparse.csr_array((ones, (rows, columns)), shape=(node_count, node_count))
 
 
 def with_self_loops(adjacency: sparse.csr_array) -> sparse.csr_array:

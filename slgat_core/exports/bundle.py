@@ -36,13 +36,13 @@ def _why_not(run: Run, what: str) -> str:
     return ""
 
 
-def table(run: Run, name: str) -> "DataFrame":
-    """One of a run's TABLES, by its `name`. Raises an InputError if the run has no such table."""
+def table(run: Run, name: str, **options: int | str | None) -> "DataFrame":
+    """One of a run's TABLES, by its `name` and `options`. Raises an InputError if it has no such table."""
     from slgat_core.exports import tables
 
     if refusal := _why_not(run, name):
         raise InputError(refusal)
-    return getattr(tables, name)(run)
+    return getattr(tables, name)(run, **options)
 
 
 def write(run: Run, name: str, file: BinaryIO) -> None:

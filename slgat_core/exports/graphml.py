@@ -18,7 +18,7 @@ _CONTROLS = {
 
 def write_graphml(run: Run, file: BinaryIO) -> None:
     """With attention, an edge leads from a centre to each neighbour, with the first layer's `weight`."""
-    nodes = tables.predictions(run)
+    nodes = tables.predictions(run).loc[:, :"confidence"]
     names = nodes.pop("name") if "name" in nodes else nodes["id"]
     nodes.insert(1, "label", names.where(names != "", nodes["id"]))
     if run.recorded and run.has_edge_weights():

@@ -1,4 +1,7 @@
-"""A finished run as tables, under the user's own ids. All but the metrics are taken at the best iteration."""
+"""A finished run as tables, under the user's own ids.
+
+Where a table takes `at`, that is an iteration or one of MOMENTS, and by default the best iteration.
+"""
 
 import numpy as np
 import pandas as pd
@@ -7,10 +10,13 @@ from slgat_core.analysis.attention import centres, edge_weights, uniform
 from slgat_core.data.graph import Graph
 from slgat_core.runs.record import FATES, Run
 
+At = int | str | None
 
-def predictions(run: Run) -> pd.DataFrame:
+
+def predictions(run: Run, at: At = None) -> pd.DataFrame:
     """A row for every node. An unknown class is blank."""
-    graph, best = run.dataset.graph, run.predictions()
+    graph, checkpoint = run.dataset.graph, None if at in (None, "best") else run.checkpoint_at(at)
+    best = run.predictions(checkpoint)
     class_names = pd.Index([*graph.class_names, ""])  # UNKNOWN is -1, the last
     return pd.DataFrame(
         {
@@ -20,15 +26,29 @@ def predictions(run: Run) -> pd.DataFrame:
             "class": class_names[graph.labels],
             "predicted": class_names[best.classes],
             "confidence": best.confidence,
+            **_probabilities(run, checkpoint),
         }
     )
 
 
-def attention(run: Run) -> pd.DataFrame:
+def _probabilities(run: Run, checkpoint: int | None) -> dict[str, np.ndarray]:
+    """A column for each class, unless the run kept neither these nor checkpoints."""
+    probabilities = run.kept_probabilities() if checkpoint is None else None
+    if probabilities is None:
+        if not run.recorded:
+            return {}
+        from slgat_core.analysis.traces import trace  # brings in torch
+
+        probabilities = trace(run, run.checkpoint_at(checkpoint)).logits.softmax(dim=1).numpy()
+    names = [f"probability_{name}" for name in run.dataset.graph.class_names]
+    return dict(zip(names, probabilities.T, strict=True))
+
+
+def attention(run: Run, at: At = None) -> pd.DataFrame:
     """The weight that each centre gives each neighbour, and itself. A layer's is the mean of its heads."""
     graph = run.dataset.graph
     columns = {"uniform": uniform(graph).astype(np.float32)}
-    for layer, heads in enumerate(edge_weights(run, run.checkpoint_at()), 1):
+    for layer, heads in enumerate(edge_weights(run, run.checkpoint_at(at)), 1):
         columns[f"layer_{layer}"] = heads.mean(axis=0)
         if len(heads) > 1:
             columns |= {f"layer_{layer}_head_{head}": weights for head, weights in enumerate(heads, 1)}
@@ -38,11 +58,11 @@ def attention(run: Run) -> pd.DataFrame:
     )
 
 
-def embeddings(run: Run) -> pd.DataFrame:
+def embeddings(run: Run, at: At = None) -> pd.DataFrame:
     """The last hidden layer."""
     from slgat_core.analysis.traces import trace  # brings in torch
 
-    hidden = trace(run, run.checkpoint_at()).embedding.numpy()
+    hidden = trace(run, run.checkpoint_at(at)).embedding.numpy()
     columns = {f"dimension_{k}": values for k, values in enumerate(hidden.T, 1)}
     return pd.DataFrame({"id": ids(run.dataset.graph), **columns})
 

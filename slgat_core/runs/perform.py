@@ -51,7 +51,7 @@ def _fit_baseline(spec: RunSpec, dataset: Dataset, task: Task) -> Result:
     best = Predictions.compact(probabilities.argmax(axis=1), probabilities.max(axis=1))
     scorer = Scorer(dataset, 0)
     scorer.add(best.classes, best.confidence)
-    return Result(scorer.summary(time.perf_counter() - start), scorer.metrics(), best)
+    return Result(scorer.summary(time.perf_counter() - start), scorer.metrics(), best, probabilities)
 
 
 class Recorder:
@@ -94,7 +94,8 @@ class Recorder:
         self.best.model.load_state_dict(self.best_weights)
         self._save(self.best)
         summary = self.scorer.summary(time.perf_counter() - self.start)
-        return Result(summary, self.scorer.metrics(), self._predictions(self.best))
+        probabilities = self.best.log_p.exp().T.cpu().numpy()[self.positions]
+        return Result(summary, self.scorer.metrics(), self._predictions(self.best), probabilities)
 
     def _predictions(self, step: Step) -> Predictions:
         return Predictions.compact(step.prediction[self.positions], step.confidence[self.positions])

@@ -94,6 +94,7 @@ class Result:
     summary: Summary
     metrics: Metrics
     best: Predictions
+    probabilities: np.ndarray  # [N, C]  at the best iteration
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ class Folder:
         files.write_arrays(self.checkpoint(iteration), named | vars(predictions))
 
     def save_result(self, result: Result) -> None:
+        files.write_arrays(self.path / "probabilities.npz", {"probabilities": result.probabilities})
         files.write_arrays(self.path / "result.npz", vars(result.metrics) | vars(result.best))
 
     def checkpoint(self, iteration: int) -> Path:
@@ -231,6 +233,11 @@ class Run:
         return _predictions(
             self.folder.checkpoint(self.checkpoint_at() if checkpoint is None else checkpoint)
         )
+
+    def kept_probabilities(self) -> np.ndarray | None:
+        """Every class's probability at the best iteration, [N, C]. The first release did not keep them."""
+        path = self.folder.path / "probabilities.npz"
+        return files.read_arrays(path)["probabilities"] if path.exists() else None
 
     def weights(self, checkpoint: int) -> files.Arrays:
         """The model's weights at a checkpoint, by name."""

@@ -22,6 +22,7 @@ class Step:
     iteration: int
     model: Model  # the one that made these predictions; the next step changes it
     inputs: Inputs
+    log_p: Tensor  # [C, N]
     prediction: np.ndarray  # [N]
     confidence: np.ndarray  # [N]
     validation_accuracy: float
@@ -53,7 +54,9 @@ def validate(
     prediction, confidence = classes.cpu().numpy(), best.exp().cpu().numpy()
     accuracy = np.count_nonzero(prediction[nodes] == labels) / len(nodes)
     trained_on = [math.nan if part is None else part.item() for part in (labelled, unlabelled)]
-    return Step(iteration, teacher.model, teacher.inputs, prediction, confidence, accuracy, loss, *trained_on)
+    return Step(
+        iteration, teacher.model, teacher.inputs, log_p, prediction, confidence, accuracy, loss, *trained_on
+    )
 
 
 class Patience:
