@@ -10,6 +10,7 @@ import argparse
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlparse
 
@@ -38,8 +39,8 @@ def each_view(page: Page, link: str) -> Iterator[str]:
     page.goto(link)
     driving.wait_for_work(page)
     seen = set()
-    for tab in page.locator(_TABS).all_inner_texts() or [None]:
-        button = page.locator(_TABS).get_by_text(tab or "", exact=True)
+    for tab in page.locator(_TABS).all_inner_texts() or [""]:
+        button = page.locator(_TABS).get_by_text(tab, exact=True)
         if tab and page.locator(f'{_TABS}[aria-checked="true"]').inner_text() != tab:
             _follow(page, button.click)
         yield page.url
@@ -47,7 +48,7 @@ def each_view(page: Page, link: str) -> Iterator[str]:
         for pick in parts.evaluate_all("parts => parts.map(part => part.dataset.pick)"):
             part = page.locator(f'[data-pick="{pick}"]').first
             if pick not in seen and pick not in page.url and part.count():
-                _follow(page, lambda part=part: part.dispatch_event("click"))
+                _follow(page, partial(part.dispatch_event, "click"))
                 yield page.url
             seen.add(pick)
 

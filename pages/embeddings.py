@@ -37,7 +37,7 @@ def clear() -> None:
 def side_by_side() -> None:
     with controls:
         runs = sorted(sidebar.side_by_side(selection, most=4), key=lambda shown: shown == run)
-        colour: Any = linked.choice(
+        colour = linked.choice(
             st.selectbox, "Colour", "colour", embeddings.COLOURINGS, label_visibility="collapsed", width=220
         )
         hint = "Drag round some points to list them. With the lasso off, a click selects a node."

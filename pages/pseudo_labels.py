@@ -34,8 +34,9 @@ def film() -> None:
         labels: Any = "pseudo"
         if run.spec.entry.has_soft_labels:
             kinds = {"pseudo": "Colour by pseudo-label", "soft": "Colour by soft label"}
-            look = {"label_visibility": "collapsed", "width": 205}
-            labels = linked.choice(st.selectbox, "Colour", "labels", kinds, **look)
+            labels = linked.choice(
+                st.selectbox, "Colour", "labels", kinds, label_visibility="collapsed", width=205
+            )
         layout = films.choose_layout(run.dataset)
 
     def draw() -> None:

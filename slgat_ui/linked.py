@@ -15,6 +15,7 @@ from slgat_ui.widgets import control
 
 Widget = Callable[..., Any]
 Number = TypeVar("Number", int, float)
+Text = TypeVar("Text", bound=str)
 
 
 def get(name: str, default: str = "") -> str:
@@ -26,15 +27,15 @@ def get(name: str, default: str = "") -> str:
 
 def put(values: Mapping[str, object]) -> None:
     """For an action, such as a click on a picture: writes `values` into the URL. None takes a name out."""
-    query = st.query_params.to_dict() | values
+    query = {**st.query_params.to_dict(), **values}
     address.write({name: str(value) for name, value in query.items() if value is not None})
 
 
 def choice(
-    widget: Widget, label: str, name: str, titles: Mapping[str, str], default: str = "", **options: Any
-) -> str:
+    widget: Widget, label: str, name: str, titles: Mapping[Text, str], default: str = "", **options: Any
+) -> Text:
     """One of `titles`, which maps what a link says to what a person reads. By default, the first."""
-    chosen = next(value for value in (get(name), default, *titles) if value in titles)
+    chosen = next(value for wanted in (get(name), default, *titles) for value in titles if value == wanted)
     control(
         widget,
         label,
@@ -103,5 +104,5 @@ def layer(count: int, default: int = 1) -> int:
     if count < 2:
         return 1
     titles = {str(k): f"Layer {k}" for k in range(1, count + 1)}
-    look = {"label_visibility": "collapsed", "width": 120}
+    look: dict[str, Any] = {"label_visibility": "collapsed", "width": 120}
     return int(choice(st.selectbox, "Layer", "layer", titles, str(default), **look))

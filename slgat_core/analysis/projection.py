@@ -84,7 +84,7 @@ def _import_umap() -> Any:
     their types. Without the declarations, numba compiles a function when it is first called."""
     import numba
 
-    njit = numba.njit
+    njit: Any = numba.njit
 
     def lazy(*arguments: Any, **options: Any) -> Any:
         return njit(*filter(inspect.isfunction, arguments), **options | {"parallel": False})

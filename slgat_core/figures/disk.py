@@ -26,7 +26,7 @@ def disk_used(parts: Sequence[tuple[str, int]]) -> Figure:
         "hoverinfo": "text",
         "marker": {"color": theme.MUTED},
     }
-    names = {"tickvals": places, "ticktext": [theme.text(name, 34) for name, _ in bars]}
+    names = {"tickvals": places, "ticktext": theme.labels([name for name, _ in bars], 34)}
     return theme.figure(
         [trace],
         90 + 30 * max(len(bars), 2),

@@ -147,7 +147,7 @@ def _timeline(run: Run, timeline: Timeline) -> dict[str, object]:
     stops = run.checkpoints
 
     def across(iterations: np.ndarray | int) -> np.ndarray:
-        return np.interp(iterations, stops, np.linspace(0, 100, len(stops)))
+        return np.asarray(np.interp(iterations, stops, np.linspace(0, 100, len(stops))))
 
     shown = np.flatnonzero(timeline.iterations <= stops[-1])
     shown = shown[:: 1 + len(shown) // 1000]

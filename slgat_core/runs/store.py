@@ -20,7 +20,7 @@ from slgat_core.models.settings import Settings
 from slgat_core.runs.database import Database
 from slgat_core.runs.disk import Disk
 from slgat_core.runs.graphs import Graphs
-from slgat_core.runs.queue import Job, Queue, Status, new_command
+from slgat_core.runs.queue import Queue, Status, new_command
 from slgat_core.runs.record import Result, Run, Summary
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.titles import tidied
@@ -319,26 +319,5 @@ class Store:
             graph_title=titles.get(spec.graph, spec.graph),
         )
 
-    # To go once their callers have moved.
-
-    def job_of(self, run: Run) -> Job | None:
-        return self.queue.get(run.id)
-
     def is_training(self, run: Run | None) -> bool:
         return self.status(run).busy
-
-    def prepare(self, run: Run, dataset: Dataset) -> None:
-        self.disk.keep_data(run, dataset)
-
-    def add_upload(self, name: str, title: str) -> None:
-        self.graphs.add(catalogue.load_graph(name))
-        self.graphs.rename(name, title)
-
-    def rename_upload(self, name: str, title: str) -> None:
-        self.graphs.rename(name, title)
-
-    def uploads(self) -> dict[str, str]:
-        return self.graphs.own()
-
-    def check_graph(self, name: str) -> None:
-        self.graphs.check(name)

@@ -61,7 +61,7 @@ def label_film(
         timeline = Timeline("accuracy", np.arange(metrics.last_iteration + 1), metrics.held_out_accuracy)
         finding = f"{_spread(run, shown)} {verdict(run)}"
         colour = "A node’s colour is the class that the whole model predicts: the class of its pseudo-label."
-    drawn = (array[:, picture.nodes] for array in (classes, strengths, marks))
+    drawn = classes[:, picture.nodes], strengths[:, picture.nodes], marks[:, picture.nodes]
     frames = Frames(picture.nodes, picture.positions[None], 1, *drawn, picture.edges, picture.circles)
     blend = f"The film blends from one saved iteration to the next; there are {len(stops)}."
     return View(

@@ -122,7 +122,7 @@ def _checked(entry: Entry, run: Run, name: str, value: Any) -> Any:
         raise InputError(f"at must be an iteration or one of {', '.join(MOMENTS)}, not {value!r}.")
     choices: Sequence[object] = get_args(expected) if get_origin(expected) is Literal else ()
     if name == "layer" and value is not None:
-        choices = range(1, run.spec.layers + 1)
+        choices = range(1, max(run.layer_count, 1) + 1)
     if choices and value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
     try:

@@ -36,11 +36,11 @@ def work_out(
     """
     from slgat_core.analysis.traces import trace  # these bring in torch
     from slgat_core.walkthrough import shared
-    from slgat_core.walkthrough.walk import Walk
+    from slgat_core.walkthrough.walk import AnyWalk
 
     own = importlib.import_module(f"{__package__}.{run.spec.entry.stages or 'any_model'}".replace("-", "_"))
     functions = shared.STAGES | own.STAGES
-    walk = Walk(run, checkpoint, node, trace(run, checkpoint), {**followed, "layer": layer})
+    walk = AnyWalk(run, checkpoint, node, trace(run, checkpoint), {**followed, "layer": layer})
     plan = plan_of(run.spec)
     if not walk.trace.edge_weights:
         plan = plan.without(f"{run.spec.entry.title} reports no attention weights.", "softmax")

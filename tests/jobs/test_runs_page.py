@@ -83,6 +83,14 @@ def test_with_no_runs_and_with_many():
     assert in_url(app, "search") == "SEED 100"
 
 
+def test_long_names_that_start_alike_keep_a_label_each():
+    store = Store()
+    for seed, end in enumerate(("first", "second")):
+        store.rename(store.submit(quick(seed)).id, f"The run that I made for Tuesday's lecture, the {end}")
+    first, second = sorted(charts(open_page("runs"))[0].layout.yaxis.ticktext)
+    assert first.endswith("first") and second.endswith("second")
+
+
 @pytest.mark.parametrize(
     ("link", "cause"),
     [

@@ -43,7 +43,7 @@ def test_another_label_offers_slgat_plus_and_then_shows_it():
 def test_a_failed_slgat_plus_is_offered_again_and_not_promised():
     run, store = trained(), Store()
     failed = store.submit(run.spec.changed(model="slgat-plus"))
-    store.queue.fail(store.queue.take(store.job_of(failed).id), "No memory.")
+    store.queue.fail(store.queue.take(failed.id), "No memory.")
     page = open_page("step_through", run.spec, view="what-if", node="2")
     assert "will appear here" not in words(page)
     labelled(page.button, r"Train SLGAT\+").click()

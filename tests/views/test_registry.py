@@ -1,7 +1,10 @@
 """What holds for every view, whoever adds one."""
 
+from functools import partial
+
 import plotly.graph_objects as go
 import pytest
+from torch_geometric.nn.models import GAT
 
 import slgat_core
 from slgat_core.errors import InputError
@@ -50,6 +53,13 @@ def test_a_users_text_stays_text_in_every_view_wide_and_narrow(tmp_path):
 def test_a_wrong_option_is_named(kind, options, cause):
     with pytest.raises(InputError, match=cause):
         slgat_core.train("karate", **SHORT).view(kind, **options)
+
+
+def test_a_users_model_has_its_own_number_of_layers():
+    run = slgat_core.train("karate", partial(GAT, hidden_channels=4, num_layers=3), epochs=3)
+    assert run.view("attention", layer=3).figure
+    with pytest.raises(InputError, match="layer must be one of 1, 2, 3, not 4"):
+        run.view("attention", layer=4)
 
 
 def test_a_view_shows_its_figure_and_its_sentences_in_jupyter(monkeypatch):
