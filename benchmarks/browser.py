@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlparse
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 PROJECTOR: Any = {"width": 1366, "height": 768}
 PHONE: Any = {"width": 390, "height": 844}
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port")
 CHART = '[data-testid="stPlotlyChart"] .js-plotly-plot'
+PICTURE = f"{CHART} .trace, {CHART} image, .drawing svg, .drawing canvas"
+_NAVIGATION = 'header a[data-testid="stTopNavLink"]'
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def wait_for_work(page: Page) -> None:
 
 def page_paths(page: Page) -> list[str]:
     """The paths of the app's pages, from the navigation bar of a wide screen."""
-    links = page.locator('header a[data-testid="stTopNavLink"]')
+    links = page.locator(_NAVIGATION)
     links.first.wait_for()
     return list(dict.fromkeys(links.evaluate_all("links => links.map(link => new URL(link.href).pathname)")))
 
@@ -115,9 +117,18 @@ def query(page: Page) -> dict[str, str]:
 
 
 def go_to(page: Page, title: str) -> None:
-    """By the navigation bar, as a person would."""
+    """Opens the page with this `title` by the navigation bar, as a person would."""
+    _change_page(page, page.locator("header").get_by_role("link", name=title, exact=True))
+
+
+def follow(page: Page, path: str) -> None:
+    """As `go_to`, for a `path` that `page_paths` gave."""
+    _change_page(page, page.locator(_NAVIGATION).nth(page_paths(page).index(path)))
+
+
+def _change_page(page: Page, link: Locator) -> None:
     before = page.locator("h1").inner_text()
-    page.locator("header").get_by_role("link", name=title, exact=True).click()
+    link.click()
     page.wait_for_function(
         "before => (document.querySelector('h1')?.innerText ?? before) !== before", arg=before
     )

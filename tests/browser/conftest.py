@@ -1,10 +1,13 @@
 import os
+from contextlib import ExitStack
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks import browser as driving
+from slgat_core.runs.store import Store
 
-NO_UMAP = {"SLGAT_LANES": "train,train,analysis"}  # its warm-up takes a core for over a minute
+expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="session")
@@ -23,8 +26,39 @@ def page(browser):
 
 
 @pytest.fixture
-def server(home):
-    """The app, cold, on this test's empty store."""
-    with driving.server(home, NO_UMAP) as running:
-        yield running
-    assert "Traceback" not in running.log.read_text()
+def slow_page(browser):
+    """A quick computer hides the faults that come from late answers."""
+    opened = driving.new_page(browser, slowdown=4)
+    yield opened
+    opened.context.close()
+
+
+@pytest.fixture
+def serve(home):
+    """Starts the app on this test's store, with a worker for each of the `lanes`. Every worker takes seconds
+    to start, and so does the first lesson, so a test asks only for what it needs."""
+    servers = []
+    with ExitStack() as stack:
+
+        def start(lanes, first_lesson=False, command=driving.STREAMLIT, **environment):
+            if not first_lesson:
+                Store().is_first_visit()
+            servers.append(
+                stack.enter_context(driving.server(home, {"SLGAT_LANES": lanes, **environment}, command))
+            )
+            return servers[-1]
+
+        yield start
+    for ended in servers:
+        assert "Traceback" not in ended.log.read_text()
+
+
+@pytest.fixture
+def server(serve):
+    return serve("train,analysis")
+
+
+@pytest.fixture
+def viewer(serve):
+    """A server that trains nothing."""
+    return serve("analysis")

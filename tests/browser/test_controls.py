@@ -1,17 +1,34 @@
+"""Only a person's action changes the view, and none is lost, however late the browser is."""
+
+import re
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks import browser as driving
+from slgat_core.data import catalogue
+from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.store import Store
+from tests.browser.walking import eventually
+from tests.helpers import trained
 
 pytestmark = pytest.mark.browser
 
 
-def test_controls_that_load_late_keep_the_values_of_the_link(server, page):
+@pytest.fixture
+def busy_server(viewer):
+    """No worker trains, so a queued run stays queued, and every page polls."""
+    Store().submit(RunSpec.of("pencil"))
+    return viewer
+
+
+def test_controls_that_load_late_keep_the_values_of_the_link(viewer, page):
     """The browser fetches each kind of control when it first needs it: on a slow line, after a click."""
     held = []
     for kind in ("Slider", "Selectbox", "Multiselect"):
         page.route(f"**/{kind}.*.js", lambda route: held.append(route))
-    page.goto(f"{server.url}/compare?graph=karate&models=gcn:epochs=9,gat:epochs=9&seeds=3&splits=5")
+    page.goto(f"{viewer.url}/compare?graph=karate&models=gcn:epochs=9,gat:epochs=9&seeds=3&splits=5")
     page.get_by_role("button", name="Train the 30 missing runs").wait_for()
     page.get_by_text("Sweep a setting").click()
     page.get_by_text("One setting changes").wait_for()
@@ -24,3 +41,87 @@ def test_controls_that_load_late_keep_the_values_of_the_link(server, page):
     page.locator("[data-testid=stMain]").get_by_text("Models", exact=True).click()
     page.get_by_role("button", name="Train the 30 missing runs").wait_for(timeout=20_000)
     assert "seeds=3" in page.url and "graph=karate" in page.url
+
+
+def delay_answers(page, milliseconds):
+    """The page hears from the server this much later, so its requests are always a step behind."""
+    page.add_init_script(
+        """{
+        const listen = WebSocket.prototype.addEventListener;
+        WebSocket.prototype.addEventListener = function (kind, listener) {
+            const late = event => setTimeout(() => listener(event), DELAY);
+            listen.call(this, kind, kind === 'message' ? late : listener);
+        };
+        }""".replace("DELAY", str(milliseconds))
+    )
+
+
+def test_the_view_follows_a_run_to_its_end_and_the_url_stays(server, slow_page):
+    delay_answers(slow_page, 800)
+    slow_page.goto(f"{server.url}/pseudo-labels?graph=self-training-lesson&epochs=1000")
+    slow_page.get_by_role("button", name="Train it").click()
+    asked = driving.query(slow_page)
+    slow_page.get_by_test_id("stSidebar").get_by_role("slider").wait_for()
+    expect(slow_page.get_by_role("progressbar")).to_have_count(0)
+    driving.wait_for_work(slow_page)
+    assert driving.query(slow_page) == asked
+    expect(slow_page.get_by_text("best on validation.")).to_be_visible()
+
+
+def test_no_action_is_dropped_or_undone_while_the_page_polls(busy_server, slow_page):
+    page, store = slow_page, Store()
+    delay_answers(page, 800)
+    page.goto(f"{busy_server.url}/train?graph=karate")
+    driving.wait_for_work(page)
+    page.get_by_label("Seed", exact=True).fill("7")
+    page.get_by_role("button", name="Train SLGAT, GCN and GAT").click()  # without Enter
+    assert eventually(page, lambda: any(run.spec.graph == "karate" for run in store.runs()))
+    assert {run.spec.seed for run in store.runs() if run.spec.graph == "karate"} == {7}
+    page.wait_for_url("**seed=7*")
+
+    page.goto(f"{busy_server.url}/data?graph=karate&view=break-it")
+    page.get_by_text("Or change this graph yourself").click()
+    slider = page.get_by_role("slider", name="Wrong labels")
+    for _ in range(6):
+        slider.press("ArrowRight")
+        page.wait_for_timeout(300)
+    page.wait_for_url("**wrong_labels=0.3*")
+    page.wait_for_timeout(2500)  # for the polls that were sent before the last answer
+    assert (driving.query(page)["wrong_labels"], slider.input_value()) == ("0.3", "0.3")
+
+    page.go_back()  # to an address that the server has seen, which now counts
+    expect(slider).to_have_value("0.25")
+
+
+def test_cancelling_the_shown_run_says_so_and_offers_it_again(busy_server, slow_page):
+    run = Store().submit(RunSpec.of("karate"))
+    delay_answers(slow_page, 800)
+    slow_page.goto(f"{busy_server.url}/train?graph=karate")
+    slow_page.locator(f".st-key-cancel-{run.id} button:visible").click()
+    expect(slow_page.get_by_text("was discarded")).to_be_visible()
+    slow_page.get_by_role("button", name="Train it again").click()
+    assert eventually(slow_page, lambda: Store().status(run).busy)
+    assert driving.query(slow_page) == {"graph": "karate", "model": "slgat"}
+
+
+def test_of_two_graphs_with_one_name_the_first_stays_open_with_its_panels(busy_server, slow_page):
+    page, karate = slow_page, catalogue.load_graph("karate")
+    first, second = (
+        Store().graphs.add(replace(karate, title="Your graph", edges=karate.edges[dropped:]))
+        for dropped in (1, 2)
+    )
+    for graph, model in ((first, "gcn"), (first, "slgat"), (second, "slgat")):
+        trained(graph, model=model)
+    page.goto(f"{busy_server.url}/train?graph={first}&epochs=12&iterations=12")
+    page.get_by_text("Take away").click()
+    page.wait_for_url("**view=take-away*")
+    driving.wait_for_work(page)
+    assert driving.query(page)["graph"] == first
+
+    driving.go_to(page, "Embeddings")
+    page.get_by_role("button", name="Models").click()
+    page.get_by_role("combobox", name="Side by side").press("Backspace")
+    page.wait_for_url("**panels=gcn*")
+    page.reload()
+    page.get_by_role("button", name="Models").click()
+    expect(page.locator("[data-tag]")).to_have_text([re.compile("^GCN")])

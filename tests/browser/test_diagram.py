@@ -22,20 +22,20 @@ def pointing_lights_the_block_and_the_edges(page):
     expect(page.locator(".node.lit")).to_contain_text(["B"])
 
 
-def test_the_diagram_is_the_navigation_and_fits_a_projector(page, server):
+def test_the_diagram_is_the_navigation_and_fits_a_projector(page, viewer):
     train_now(Store(), PENCIL)
-    page.goto(f"{server.url}/step-through?{urlencode(PENCIL.choices())}&at=last&node={PENCIL_NODE}")
+    page.goto(f"{viewer.url}/step-through?{urlencode(PENCIL.choices())}&at=last&node={PENCIL_NODE}")
     page.locator('.block[data-pick="view=score"]').click()
-    expect(page.locator(".stage h3")).to_have_text("Score", timeout=60_000)
+    expect(page.locator(".stage h3")).to_have_text("Score")
     for part in ".diagram", ".beside", ".graph":
         box = page.locator(part).bounding_box()
         assert 0 < box["y"] < box["y"] + box["height"] <= PROJECTOR["height"]
 
     page.get_by_role("button", name="Next ›").press("Enter")
-    expect(page.locator(".stage h3")).to_have_text("Weights", timeout=60_000)
+    expect(page.locator(".stage h3")).to_have_text("Weights")
     pointing_lights_the_block_and_the_edges(page)
     page.keyboard.press("Enter")  # Next has kept the focus
-    expect(page.locator(".stage h3")).to_have_text("Weighted sum", timeout=60_000)
+    expect(page.locator(".stage h3")).to_have_text("Weighted sum")
     assert "view=weighted-sum" in page.url
 
 

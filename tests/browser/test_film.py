@@ -1,13 +1,12 @@
 """The film of labels, played in Chromium."""
 
-from urllib.parse import parse_qs, urlencode, urlparse
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import settle
+from benchmarks.browser import query, settle
 from slgat_core.exports import bundle
-from slgat_core.runs.store import Store
 from tests.helpers import trained
 
 pytestmark = pytest.mark.browser
@@ -16,17 +15,12 @@ COLOURED_PIXELS = """canvas => canvas.getContext("2d").getImageData(0, 0, canvas
     .filter((red, k, all) => k % 4 === 0 && all[k + 2] > red + 100).length"""
 
 
-def in_url(page, name):
-    return parse_qs(urlparse(page.url).query).get(name, [None])[0]
-
-
-def test_the_film_and_the_scrubber_agree_and_pause_stays(server, page):
-    Store().is_first_visit()
+def test_the_film_and_the_scrubber_agree_and_pause_stays(viewer, page):
     run = trained(**LESSON)
-    page.goto(f"{server.url}/pseudo-labels?{urlencode(LESSON)}&at=60")
+    page.goto(f"{viewer.url}/pseudo-labels?{urlencode(LESSON)}&at=60")
     shown, play = page.locator('.film [data-text="iteration"]'), page.locator(".film .play")
     scrubber = page.locator('[data-testid="stSidebar"]').get_by_role("slider")
-    expect(shown).to_have_text("60", timeout=90_000)
+    expect(shown).to_have_text("60")
 
     play.click()  # it goes on from the scrubber, and is paused in the browser as soon as it has moved
     paused_at = shown.evaluate(
@@ -37,28 +31,26 @@ def test_the_film_and_the_scrubber_agree_and_pause_stays(server, page):
         }"""
     )
     assert 60 < int(paused_at) < 120
-    page.wait_for_url(lambda _: in_url(page, "at") == paused_at)
+    page.wait_for_url(lambda _: query(page).get("at") == paused_at)
     settle(page)
     page.wait_for_timeout(700)  # two frames, if it were playing
     assert (shown.inner_text(), play.inner_text()) == (paused_at, "▶ Play")
 
     following = str(run.checkpoints[run.checkpoints.index(int(paused_at)) + 1])
     scrubber.press("ArrowRight")
-    expect(shown).to_have_text(following, timeout=90_000)
+    expect(shown).to_have_text(following)
 
     page.locator(".film .track input").press("End")
-    page.wait_for_url(lambda _: in_url(page, "at") == "120")
+    page.wait_for_url(lambda _: query(page).get("at") == "120")
     page.get_by_role("button", name="stayed right").click()
     stayed_right = run.metrics.fates[120, 0]
-    expect(page.get_by_text(f"{stayed_right} stayed right: right at iteration 60")).to_be_visible(
-        timeout=90_000
-    )
+    expect(page.get_by_text(f"{stayed_right} stayed right: right at iteration 60")).to_be_visible()
 
     page.locator(".film .nodes").hover()  # the middle of the picture is the circle of distractors
     title = page.locator(".film .tip").inner_text().split()
     page.locator(".film .nodes").click()
-    page.wait_for_url(lambda _: in_url(page, "node") == title[1])
-    assert (title[2], in_url(page, "at")) == ("(distractor)", "120")
+    page.wait_for_url(lambda _: query(page).get("node") == title[1])
+    assert (title[2], query(page).get("at")) == ("(distractor)", "120")
 
 
 def test_the_reports_film_plays_with_no_server_and_its_colour_deepens(page, tmp_path):

@@ -11,8 +11,6 @@ from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 
 pytestmark = pytest.mark.browser
-PATHS = ["", "data", "train", "pseudo-labels", "attention", "embeddings", "step-through", "compare", "runs"]
-expect.set_options(timeout=90_000)
 
 
 def points_on_the_curve(page):
@@ -106,11 +104,3 @@ def check_umap(run):
     trust = [trustworthiness(embedded, points, metric="cosine") for points in (layout, flat.positions)]
     assert trust[0] > max(0.95, trust[1])
     assert ((layout - earlier) ** 2).sum(axis=1).mean() < 0.2  # unrelated layouts give about 2
-
-
-@pytest.mark.parametrize("path", PATHS)
-def test_each_page_opens_on_a_cold_server_with_an_empty_store(server, page, path):
-    page.goto(f"{server.url}/{path}")
-    page.wait_for_selector(f"{CHART} .trace", state="attached")
-    assert page.locator('[data-testid="stException"]').count() == 0
-    assert page.locator("header").get_by_role("link", name="Attention").is_visible()

@@ -12,17 +12,12 @@ from slgat_core.runs.store import Store
 from tests.jobs.helpers import SHARED_APP, is_whole, quick, until
 
 pytestmark = pytest.mark.browser
-PATIENT = {"timeout": 90_000}
 
 
 @pytest.fixture
-def server(home):
+def server(serve):
     """It has no training worker, so runs wait in the queue until the test does them."""
-    with driving.server(
-        home, {"SLGAT_LANES": "analysis", "SLGAT_PASSPHRASE": "open sesame"}, SHARED_APP
-    ) as app:
-        yield app
-    assert "Traceback" not in app.log.read_text()
+    return serve("analysis", first_lesson=True, command=SHARED_APP, SLGAT_PASSPHRASE="open sesame")
 
 
 @pytest.fixture
@@ -66,7 +61,7 @@ def test_one_visitor_can_neither_see_nor_cancel_anothers_upload_or_its_runs(
 
     ada.goto(f"{server.url}/data?view=own")
     give_passphrase(ada, "a guess")
-    expect(ada.get_by_role("alert")).to_have_text("That is not the passphrase.", **PATIENT)
+    expect(ada.get_by_role("alert")).to_have_text("That is not the passphrase.")
     give_passphrase(ada, "Open Sesame")
     graph, hers = upload(ada, table)
     assert "slgat_visitor" not in ada.evaluate("document.cookie")
@@ -99,7 +94,7 @@ def test_one_visitor_can_neither_see_nor_cancel_anothers_upload_or_its_runs(
     until(lambda: not his.graphs.own())
     cancels = ben.locator('[class*="st-key-cancel-"]')
     for left in range(len(his.queue.of(his.visitor)), 0, -1):
-        expect(cancels).to_have_count(left, **PATIENT)
+        expect(cancels).to_have_count(left)
         cancels.first.get_by_role("button").first.click()
     until(lambda: not his.queue.of(his.visitor))
 
@@ -107,4 +102,4 @@ def test_one_visitor_can_neither_see_nor_cancel_anothers_upload_or_its_runs(
     assert is_whole(hers, finished)
     ada.locator(f".st-key-open-{finished.id}").get_by_role("button").click()
     ada.wait_for_url(f"**/pseudo-labels?*{graph}*")
-    expect(ada.locator(".st-key-pseudo-labels .js-plotly-plot")).to_be_visible(**PATIENT)
+    expect(ada.locator(".st-key-pseudo-labels .js-plotly-plot")).to_be_visible()

@@ -7,18 +7,11 @@ from playwright.sync_api import expect
 
 import slgat_core
 from benchmarks.browser import CHART, go_to, settle
-from slgat_core.runs.store import Store
 from tests.exports.odd_graph import ODD, odd_files
 from tests.helpers import SHORT
 
 pytestmark = pytest.mark.browser
 MARKUP = "img[src='x'], strong:text-is('a')"  # what the odd names would become if they were obeyed
-
-
-@pytest.fixture(autouse=True)
-def no_first_lesson(home):
-    """Its runs would be ahead in the queue."""
-    Store().is_first_visit()
 
 
 def send(page, server, paths):
@@ -58,21 +51,29 @@ def test_upload_the_political_books_train_and_download_predictions(page, server,
     assert picture.path().read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_columns_role_can_be_changed(page, server, tmp_path):
-    send(page, server, odd_files(tmp_path))
-    expect(page.get_by_text("48 edges, 3 features")).to_be_visible()
+def test_a_columns_new_role_outlasts_another_file_and_another_tab(page, viewer, tmp_path):
+    nodes, edges = odd_files(tmp_path)
+    send(page, viewer, [nodes])
+    expect(page.get_by_text("edges, 3 features")).to_be_visible()
     assert page.locator(MARKUP).count() == 0
     box = page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()
     page.mouse.dblclick(box["x"] + 170, box["y"] + box["height"] - 16, delay=80)  # the last column's role
     page.get_by_role("option", name="ignored").click()
+    page.get_by_text("edges, 2 features").wait_for()
+
+    page.locator("input[type=file]").set_input_files(edges)
+    page.get_by_text("48 edges, 2 features").wait_for()
+    page.get_by_text("The graph", exact=True).click()
+    page.wait_for_selector(CHART)
+    page.get_by_text("Bring your own").click()
     page.get_by_text("48 edges, 2 features").wait_for()
     page.get_by_role("button", name="Undo my changes").click()
     page.get_by_text("48 edges, 3 features").wait_for()
 
 
-def test_odd_names_stay_text_on_every_page(page, server, tmp_path):
+def test_odd_names_stay_text_on_every_page(page, viewer, tmp_path):
     run = slgat_core.train(odd_files(tmp_path), title=" ".join(ODD), **SHORT)
-    page.goto(f"{server.url}/?{urlencode({'run': run.id, 'node': ODD[0]})}")
+    page.goto(f"{viewer.url}/?{urlencode({'run': run.id, 'node': ODD[0]})}")
     settle(page)
     for title in (
         "Data",

@@ -1,0 +1,53 @@
+"""On a slow computer, while runs train, a control changes its own value in the URL and nothing else."""
+
+from urllib.parse import urlencode
+
+import pytest
+
+from benchmarks import browser as driving
+from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.store import Store
+from tests.browser.walking import walk
+from tests.helpers import trained
+
+pytestmark = pytest.mark.browser
+LONG = {"epochs": 20_000, "iterations": 20_000}
+
+
+def paths(page, server):
+    page.goto(f"{server.url}/runs")
+    return driving.page_paths(page)
+
+
+def walk_everywhere(page, server, spec, seed, steps, with_findings=True):
+    for path in paths(page, server):
+        walk(page, f"{server.url}{path}?{urlencode(spec.choices())}", seed, steps, with_findings)
+
+
+@pytest.fixture
+def finished():
+    """A run with GCN and GAT beside it. Meanwhile others train, so every page polls."""
+    store = Store()
+    run = [trained(model=model) for model in ("gcn", "gat", "slgat")][-1]
+    for seed in range(30):
+        store.submit(RunSpec.of("pencil", seed=seed, **LONG))
+    return run
+
+
+def test_a_short_walk(finished, server, slow_page):
+    walk_everywhere(slow_page, server, finished.spec, seed=0, steps=1)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_long_walk(finished, server, slow_page, seed):
+    walk_everywhere(slow_page, server, finished.spec, seed, steps=15)
+
+
+@pytest.mark.soak
+def test_a_long_walk_while_the_run_that_is_shown_trains(server, slow_page):
+    spec = RunSpec.of("self-training-lesson", **LONG)
+    for model in ("gcn", "gat"):
+        trained(spec.graph, model=model)
+    Store().submit(spec)
+    walk_everywhere(slow_page, server, spec, seed=3, steps=10, with_findings=False)
