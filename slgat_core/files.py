@@ -64,7 +64,10 @@ def explaining_full_disk(message: str = DISK_FULL) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
-    """Readers see the old file or the whole new one. A durable file also outlives a power cut."""
+    """Opens a file that replaces `path` when the block ends, so that nobody ever reads half of it.
+
+    If `durable`, it also outlasts a power cut.
+    """
     draft = path.with_name(f"{uuid.uuid4().hex}.draft")
     try:
         with explaining_full_disk():
@@ -89,13 +92,16 @@ def _rename(draft: Path, path: Path) -> None:
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any], durable: bool = True) -> None:
+    """Writes named `arrays` to the npz file `path`. `durable` is as in `replacing`."""
     with replacing(path, durable) as file:
         np.savez(file, allow_pickle=False, **arrays)
 
 
 def read_arrays(path: Path, *names: str) -> Arrays:
-    """All the arrays of a file, or those named. Unlike `np.load`, checks each one's CRC before trusting its
-    header."""
+    """The arrays with these `names` in the npz file `path`; by default, all.
+
+    Unlike `np.load`, it checks each one's CRC before it trusts its header.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             if any(member.comment for member in archive.infolist()):
@@ -111,6 +117,7 @@ def read_arrays(path: Path, *names: str) -> Arrays:
 
 
 def is_damaged(path: Path) -> bool:
+    """Whether `read_arrays` would fail on `path`."""
     try:
         read_arrays(path)
     except DamagedFileError:
@@ -119,7 +126,7 @@ def is_damaged(path: Path) -> bool:
 
 
 def secret(name: str, new: str) -> str:
-    """The text of a file that only its owner can read. If there is none yet, `new` becomes it."""
+    """The text of the store's file `name`, which only its owner can read. At first, `new` is written."""
     path = home() / name
     with FileLock(home() / "secrets.lock"):
         if not path.exists():
@@ -130,15 +137,17 @@ def secret(name: str, new: str) -> str:
 
 
 def size_of(path: Path) -> int:
-    """The bytes of a file, or of the files in a folder."""
+    """The bytes of the file at `path`, or of all the files in that folder."""
     with suppress(FileNotFoundError):  # a draft may go while we count
         return sum(map(size_of, path.iterdir())) if path.is_dir() else path.stat().st_size
     return 0
 
 
 def json_to_array(value: object) -> np.ndarray:
+    """`value` as JSON in an array of bytes, which an npz file can hold."""
     return np.frombuffer(json.dumps(value).encode(), dtype=np.uint8)
 
 
 def array_to_json(array: np.ndarray) -> Any:
+    """The value that `json_to_array` put in `array`."""
     return json.loads(array.tobytes())

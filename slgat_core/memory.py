@@ -42,7 +42,7 @@ def _room_under_limits(system: Path) -> Iterator[int]:
 
 
 def size_of(value: object, seen: set[int] | None = None) -> int:
-    """Roughly, the bytes of the arrays and text inside a value."""
+    """Roughly, the bytes of the arrays and text in `value`. Objects whose ids are in `seen` count as 0."""
     seen = set() if seen is None else seen
     if id(value) in seen:
         return 0

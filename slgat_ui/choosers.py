@@ -48,7 +48,10 @@ def slider(
     lowest: float = 0.0,
     step: float = 0.05,
 ) -> None:
-    """A slider in `cell` for the field `name` of `spec`. At its `default`, it is left out of the link."""
+    """A slider in `cell` for the field `name` of `spec`, from `lowest` to `highest` by `step`.
+
+    At its `default`, the field is left out of the link.
+    """
     value = type(step)(default if getattr(spec, name) is None else getattr(spec, name))
     control(
         cell.slider,

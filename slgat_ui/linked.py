@@ -86,7 +86,7 @@ def number(
 
 
 def switch(widget: Widget, label: str, name: str, default: bool = False, **options: Any) -> bool:
-    """On or off."""
+    """On or off; at first, `default`."""
     is_on = {"on": True, "off": False}.get(get(name), default)
     control(
         widget, label, is_on, lambda new: put({name: "on" if new else "off"}), key=f"link {name}", **options
@@ -95,12 +95,12 @@ def switch(widget: Widget, label: str, name: str, default: bool = False, **optio
 
 
 def tabs(titles: Mapping[str, str]) -> str:
-    """A page's tabs, under `view`. Returns the open one, so that only it is computed."""
+    """A page's tabs, with `titles` as in `choice`. Returns the open one, so that only it is computed."""
     return choice(st.segmented_control, "View", "view", titles, required=True, label_visibility="collapsed")
 
 
 def layer(count: int, default: int = 1) -> int:
-    """One of `count` layers, counted from 1."""
+    """One of `count` layers, counted from 1; at first, `default`."""
     if count < 2:
         return 1
     titles = {str(k): f"Layer {k}" for k in range(1, count + 1)}

@@ -15,7 +15,7 @@ MOST_LISTED = 1000
 
 
 def card(selection: Selection) -> None:
-    """One line about the selected node, with its image if it has one."""
+    """One line about the node of `selection`, with its image if it has one."""
     name, facts, words = views.card(selection.run, selection.node, selection.at)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if selection.graph.images is not None:
@@ -24,7 +24,7 @@ def card(selection: Selection) -> None:
 
 
 def gallery(selection: Selection, nodes: Sequence[int]) -> None:
-    """`nodes` as images, or else as a table if they have words or names."""
+    """`nodes` of the graph of `selection` as images, or else as a table if they have words or names."""
     graph = selection.graph
     if graph.images is not None:
         st.image(
@@ -46,7 +46,10 @@ def title_with_clear(title: str, clear: Callable[[], None]) -> None:
 def listing(
     selection: Selection, nodes: np.ndarray, key: str, height: int | None = None, runs: Sequence[Run] = ()
 ) -> None:
-    """A table of `nodes`, with the predictions of `runs` or of the selected run. Ticking a row selects it."""
+    """A table of `nodes`, with the predictions of `runs` or else of the run of `selection`.
+
+    Ticking a row selects its node. `key` tells it from other tables, and `height` is in pixels.
+    """
     shown = nodes[:MOST_LISTED]
     columns = views.table(runs or [selection.run], shown, selection.at)
     longest = max(map(len, columns["node"]), default=0)

@@ -102,12 +102,15 @@ def graph_titles() -> dict[str, str]:
 
 
 def graph_title(name: str) -> str:
+    """The title of the graph `name`; empty if this visitor has no such graph."""
     return graph_titles().get(name, "")
 
 
 def side_by_side(selection: Selection, most: int = 4) -> list[Run]:
-    """Offers a choice of at `most` runs beside the selected one, and returns those chosen.
-    Also offers to train the usual models that are missing."""
+    """Offers a choice of at `most` runs beside that of `selection`, and returns those chosen.
+
+    Also offers to train the usual models that are missing.
+    """
     spec = selection.run.spec
     titles = {focus.panel_name(run): run.title for run in selection.beside}
     chosen = focus.panels(selection.run, selection.beside, url_state.current().panels, most)

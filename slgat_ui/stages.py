@@ -11,7 +11,7 @@ FOLLOWED = ("class", "entry", "head")
 
 
 def show(selection: Selection) -> None:
-    """Draws the diagram with the stage that the URL names, then its question and its tables."""
+    """Draws the diagram for `selection`, open at the stage that the URL names, then its tables."""
     run, node, at = selection.run, selection.node, selection.at
     stage = step_through.stage_named(run.spec, linked.get("view"))
     follow = {kind: k for kind in FOLLOWED if (k := _number(kind))}

@@ -30,14 +30,14 @@ STYLE = """<style>
 
 
 def plain(value: str) -> str:
-    """For anything that Streamlit reads as Markdown: labels, captions, alerts, options of a radio."""
+    """Escapes `value` for anything that Streamlit reads as Markdown, such as labels, captions and alerts."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(value.split()))
     # Emoji, links and arrows are found after the escapes are read; an invisible joiner hides them.
     return re.sub(r"(\\[:@](?! )|www|\\[-<>](?=\\[-=>]))", "\\1\u2060", escaped)
 
 
 def heading(title: str, look_at: str) -> None:
-    """A page's question, and what to look at to answer it."""
+    """Draws a page's question as its `title`, then what to `look_at` to answer it."""
     st.title(title, anchor=False)
     st.markdown(look_at)
 
@@ -50,8 +50,10 @@ def finding(sentence: str) -> None:
 
 
 def duration(seconds: float) -> str:
+    """`seconds`, rounded to seconds or minutes."""
     return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
 
 
 def listed(names: Sequence[str]) -> str:
+    """`names` in a sentence: "GCN, GAT and SLGAT"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

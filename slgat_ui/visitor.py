@@ -52,7 +52,7 @@ def check_spec(spec: RunSpec) -> None:
 
 
 def check_room(extra_bytes: int) -> None:
-    """Raises an InputError if this visitor may not store so much more."""
+    """Raises an InputError if this visitor may not store `extra_bytes` more."""
     if is_shared():
         limits.check_room(store(), extra_bytes)
 

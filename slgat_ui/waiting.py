@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 
 def rerun_when(ready: Callable[[], object], every: float = POLL_SECONDS) -> None:
+    """Draws the page again once `ready` gives a true value. It is asked `every` so many seconds."""
     drawn = time.monotonic()
 
     @st.fragment(run_every=every)
@@ -69,7 +70,10 @@ def _retry(job_ids: list[str]) -> None:
 
 
 def live(draw: Callable[[], None], running: bool, every: float = 1.0) -> None:
-    """Draw again and again while something runs. `draw` must fetch its runs anew."""
+    """Calls `draw`, and again `every` so many seconds if something is `running`.
+
+    It must fetch its runs anew.
+    """
     st.fragment(warm_up.undisturbed()(until_ready()(draw)), run_every=every if running else None)()
 
 

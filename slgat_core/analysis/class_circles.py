@@ -61,7 +61,7 @@ def _by_class(graph: Graph, training: tuple[int, ...], aspect: float) -> Picture
 
 
 def groups_of(graph: Graph) -> np.ndarray:
-    """Each node's circle: its class, or else that of a clear majority of its neighbours, or else UNKNOWN."""
+    """The circle of each node of `graph`: its class, or that of most of its neighbours, or UNKNOWN."""
     groups = graph.labels.copy()
     for _ in range(STEPS):
         votes = graph.adjacency @ _one_hot(groups, graph.class_count)

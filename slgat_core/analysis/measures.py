@@ -100,7 +100,10 @@ def macro_f1(nodes: np.ndarray, true: np.ndarray, predicted: np.ndarray) -> Node
 
 
 def auc(nodes: np.ndarray, true: np.ndarray, probability: np.ndarray) -> NodeMean | None:
-    """How often a node of class 1 has a higher `probability` than a node of class 0. A tie counts half."""
+    """Among `nodes`, how often one of `true` class 1 has a higher `probability` than one of class 0.
+
+    A tie counts half.
+    """
     positive = true == 1
     if positive.all() or not positive.any():
         return None

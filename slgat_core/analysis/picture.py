@@ -34,7 +34,7 @@ class Picture:
 
 
 def sample(graph: Graph, most: int) -> np.ndarray:
-    """All the nodes, or the `most` that seeded random walks reach first: a sample that keeps its edges."""
+    """All the nodes of `graph`, or the `most` that seeded random walks reach first, so that edges remain."""
     if graph.node_count <= most:
         return np.arange(graph.node_count)
     rng = np.random.default_rng(0)
@@ -52,7 +52,7 @@ def sample(graph: Graph, most: int) -> np.ndarray:
 
 
 def edges_among(graph: Graph, nodes: np.ndarray) -> tuple[np.ndarray, int]:
-    """At most MOST_EDGES of the edges between `nodes`, as positions in it, and how many there are."""
+    """At most MOST_EDGES edges of `graph` between `nodes`, as positions in it, and how many there are."""
     edges = np.searchsorted(nodes, graph.edges[np.isin(graph.edges, nodes).all(axis=1)])
     return np.random.default_rng(0).permutation(edges)[:MOST_EDGES], len(edges)
 

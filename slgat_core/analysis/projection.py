@@ -18,13 +18,15 @@ NEIGHBOURS = 15
 
 
 def sample(graph: Graph) -> np.ndarray:
-    """The nodes that are drawn: all, or a seeded sample."""
+    """The nodes of `graph` that are drawn: all, or a seeded sample."""
     return np.sort(np.random.default_rng(0).permutation(graph.node_count)[:MOST_POINTS])
 
 
 def separation(points: Points, labels: np.ndarray) -> float:
-    """The share of variance that lies between the classes' means, among nodes of known class, in the real
-    embedding: 0 if the classes lie on top of each other, 1 if each is a point."""
+    """The share of the variance of `points` that lies between the classes, among nodes with known `labels`.
+
+    It is 0 if the classes lie on top of each other, and 1 if each is a point.
+    """
     known = np.flatnonzero(labels != UNKNOWN)
     points, labels = points[known].astype(np.float64), labels[known]
     members = sparse.csr_array((np.ones(len(known)), (labels, np.arange(len(known)))))
@@ -101,12 +103,12 @@ def warm_up_umap() -> None:
 
 
 def turned(layout: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Rotated or mirrored to lie as close to the target as it can (Procrustes)."""
+    """`layout`, rotated or mirrored to lie as close to `target` as it can (Procrustes)."""
     return (layout @ linalg.orthogonal_procrustes(layout, target)[0]).astype(np.float32)
 
 
 def upright(layout: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Turned so that each class lies about the same way in every panel. Nothing but the angle changes."""
+    """`layout`, turned so that each class of `labels` lies in about the same direction in every panel."""
     angles = 2 * np.pi * labels / max(labels.max() + 1, 3)
     return turned(layout, np.column_stack([np.cos(angles), np.sin(angles)]) * (labels != UNKNOWN)[:, None])
 

@@ -29,6 +29,7 @@ class Curves:
 
 
 def curves(metrics: Metrics) -> Curves:
+    """Accuracy and confidence through training, from a run's `metrics`."""
     counts, sums = metrics.counts, metrics.confidence_sums
     return Curves(
         metrics.held_out_accuracy,
@@ -45,7 +46,10 @@ def lead(wins: int, losses: int) -> int:
 
 
 def nodes_by_fate(run: Run, checkpoint: int) -> dict[str, np.ndarray]:
-    """Since the end of pre-training; the most confident first."""
+    """The held-out nodes of `run`, by their fate from the end of pre-training to `checkpoint`.
+
+    The most confident come first.
+    """
     held_out, labels = run.dataset.held_out, run.dataset.graph.labels
     before, now = (
         run.predictions(min(checkpoint, run.checkpoint_at("pre-trained"))),
@@ -57,7 +61,7 @@ def nodes_by_fate(run: Run, checkpoint: int) -> dict[str, np.ndarray]:
 
 
 def node_history(run: Run, node: int) -> Predictions:
-    """One node's prediction and confidence at each checkpoint."""
+    """The prediction and confidence of `run` for `node`, at each checkpoint."""
     stops = [run.predictions(checkpoint) for checkpoint in run.checkpoints]
     return Predictions(
         np.array([stop.classes[node] for stop in stops]), np.array([stop.confidence[node] for stop in stops])
@@ -103,6 +107,7 @@ class Mistakes:
 
 
 def mistakes(dataset: Dataset, predictions: Predictions) -> Mistakes:
+    """Where the `predictions` for the held-out nodes of `dataset` go wrong."""
     nodes, classes = dataset.held_out, dataset.graph.class_count
     true, predicted, confidence = (
         dataset.graph.labels[nodes],

@@ -48,13 +48,13 @@ PUBLISHED: dict[str, dict[str, float]] = {
 
 
 def bytes_needed(name: str, task: Task) -> int:
-    """An estimate of the peak memory of a fit, over that of the libraries and the task."""
+    """The estimated peak memory of the baseline `name` on `task`, over that of libraries and data."""
     _baseline(name)
     return memory.estimate(name, task)
 
 
 def fit_baseline(name: str, task: Task, seed: int) -> np.ndarray:
-    """Class probabilities [N, C]. They depend on the task and the seed alone."""
+    """Class probabilities [N, C] from the baseline `name`. They depend on `task` and `seed` alone."""
     from slgat_core.training.machine import one_thread  # slow to import
 
     fit = pkgutil.resolve_name(_baseline(name).source)

@@ -16,6 +16,7 @@ SCHEDULE = Schedule()
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`."""
     laplacian = SparseMatrix.of(-normalised_adjacency(task.adjacency))  # L̃, taking λ_max = 2
     network = TwoLayers(task, seed, lambda: ChebyshevFilter(laplacian), terms=ORDER + 1)
     return train(network, SCHEDULE)

@@ -17,12 +17,14 @@ PENALTIES = (0.1, 1.0, 10.0)
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`."""
     embeddings = normalize(embed(task.adjacency, np.random.default_rng(seed)))
     logits = (logistic_regression(task, embeddings, penalty).logits(embeddings) for penalty in PENALTIES)
     return softmax(best_on_validation(task, logits), axis=1)
 
 
 def embed(adjacency: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
+    """An embedding of each node, learned from random walks over `adjacency` that `rng` draws."""
     nodes = adjacency.shape[0]
     walks = random_walks(adjacency, WALKS_PER_NODE, WALK_LENGTH, rng)
     frequency = np.bincount(walks.ravel()) ** 0.75  # word2vec's noise distribution

@@ -14,6 +14,7 @@ from slgat_core.models.kernels.sparse import SparseMatrix
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`."""
     kernel = graphheat_kernel(task.name).matrix(task.adjacency)
     heat = SparseMatrix.of(
         kernel - sparse.diags_array(kernel.diagonal())

@@ -16,6 +16,7 @@ SCHEDULE = Schedule(weight_decay=5e-3, dropout=0.8, epochs=1000)
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`."""
     inward, outward = (SparseMatrix.of(basis.matrix(task.adjacency)) for basis in gwnn_bases(task.name))
     return train(TwoLayers(task, seed, lambda: WaveletFilter(inward, outward)), SCHEDULE)
 

@@ -19,6 +19,7 @@ SWEEPS = 10
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`. `seed` sets the order in which nodes are visited."""
     unlabelled = np.setdiff1d(np.arange(task.adjacency.shape[0]), task.train_nodes)
     order = np.random.default_rng(seed).permutation(unlabelled)
     counts = task.adjacency
@@ -28,7 +29,10 @@ def fit(task: Task, seed: int) -> np.ndarray:
 
 
 def classify(task: Task, order: np.ndarray, reach: sparse.csr_array, penalty: float) -> np.ndarray:
-    """`reach[i, j]` is how much node i's label counts in its neighbour j's tally."""
+    """Labels the nodes of `task` in `order`, again and again, by logistic regression with this `penalty`.
+
+    `reach[i, j]` is how much node i's label counts in its neighbour j's tally.
+    """
     features = word_presence(task.features)
     labels = logistic_regression(task, features, penalty).logits(features).argmax(axis=1)
     labels[task.train_nodes] = task.train_labels

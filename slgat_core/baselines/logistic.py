@@ -15,11 +15,12 @@ class Linear:
     bias: np.ndarray  # [C]; −∞ for a class that was never seen
 
     def logits(self, inputs: np.ndarray | sparse.csr_array) -> np.ndarray:
+        """The logits [N, C] for `inputs` [N, F]."""
         return inputs @ self.weights + self.bias
 
 
 def logistic_regression(task: Task, inputs: np.ndarray | sparse.csr_array, penalty: float) -> Linear:
-    """Fitted to the training nodes' rows of `inputs` [N, F], with an L2 penalty."""
+    """Fitted to the rows of `inputs` [N, F] of the training nodes of `task`, with an L2 `penalty`."""
     seen = np.unique(task.train_labels)
     weights, bias = np.zeros((inputs.shape[1], task.class_count)), np.full(task.class_count, -np.inf)
     bias[seen] = 0

@@ -13,6 +13,7 @@ from slgat_core.data.dataset import Task
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`. Nothing is random, so `seed` is not used."""
     adjacency = task.adjacency.astype(np.float64)
     degrees = adjacency.sum(axis=1)
     free = np.setdiff1d(np.arange(len(degrees)), task.train_nodes)

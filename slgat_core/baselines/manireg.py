@@ -19,11 +19,16 @@ INTRINSIC = (0.001, 0.01, 0.1, 1.0)  # γ_I
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`. Nothing is random, so `seed` is not used."""
     candidates = (scores(task, *penalties) for penalties in product(AMBIENT, INTRINSIC))
     return as_probabilities(best_on_validation(task, candidates))
 
 
 def scores(task: Task, ambient: float, intrinsic: float) -> np.ndarray:
+    """Class scores [N, C] for `task`.
+
+    `ambient` penalises the weights, and `intrinsic` differences on edges.
+    """
     nodes, features = task.features.shape
     x = sparse.hstack([normalize(task.features), np.ones((nodes, 1))], format="csr")  # the last column is b's
     is_training = np.isin(np.arange(nodes), task.train_nodes).astype(float)

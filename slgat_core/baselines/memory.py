@@ -37,6 +37,7 @@ PER_FEATURE_VALUE, PER_LOGIT, PER_KERNEL_ENTRY, PER_PATH = 40, 60, 32, 90
 
 
 def estimate(name: str, task: Task) -> int:
+    """The peak bytes that the baseline `name` needs for `task`."""
     (nodes, features), cost = task.features.shape, COSTS[name]
     total = FIXED + cost.node * nodes + cost.edge * task.adjacency.nnz + cost.feature * features
     total += PER_FEATURE_VALUE * task.features.nnz + task.class_count * (
@@ -49,7 +50,7 @@ def estimate(name: str, task: Task) -> int:
 
 
 def kernel_entries(kernel: Kernel, task: Task) -> int:
-    """How many entries pass the threshold depends on the graph's shape, so count them in a sample of rows."""
+    """How many entries of `kernel` pass its threshold on the graph of `task`, from a sample of rows."""
     nodes = task.adjacency.shape[0]
     sample = np.random.default_rng(0).choice(nodes, min(nodes, BLOCK), replace=False)
     return kernel.rows(normalised_adjacency(task.adjacency), sample).nnz * nodes // len(sample)

@@ -10,4 +10,5 @@ SCHEDULE = Schedule()
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`."""
     return train(TwoLayers(task, seed, nn.Identity), SCHEDULE)

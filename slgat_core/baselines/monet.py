@@ -17,6 +17,7 @@ SCHEDULE = Schedule()
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`."""
     graph, glorot = Edges.of(task.adjacency), Glorot(seed + 2**31)  # not the stream that makes W
     return train(TwoLayers(task, seed, lambda: GaussianFilter(graph, glorot), terms=KERNELS), SCHEDULE)
 

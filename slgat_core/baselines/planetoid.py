@@ -26,6 +26,7 @@ SCHEDULE = Schedule(0.1, weight_decay=0, dropout=0, optimiser=partial(torch.opti
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`, by whichever form validates better."""
     task = replace(task, features=word_presence(task.features))
     forms = (Planetoid(task, seed, inductive) for inductive in (False, True))
     return best_on_validation(task, (train(form.pretrained(), SCHEDULE) for form in forms))
@@ -49,7 +50,7 @@ class Planetoid(Network):
         return (self.features @ self.table).relu() if self.inductive else self.table
 
     def learn_contexts(self, pairs: np.ndarray, candidates: np.ndarray) -> None:
-        """One step of plain gradient descent on the summed loss of the pairs."""
+        """One step of plain gradient descent on `pairs`, with noise nodes drawn from `candidates`."""
         loss = skipgram_loss(self.embed(), self.contexts, pairs, self.rng.choice(candidates, NOISE_NODES))
         weights = self.table, self.contexts
         for weight, gradient in zip(weights, torch.autograd.grad(loss, weights), strict=True):
@@ -81,7 +82,7 @@ class Planetoid(Network):
 
 
 def label_pairs(task: Task, count: int, rng: np.random.Generator) -> np.ndarray:
-    """[2, count] pairs of training nodes of one class."""
+    """[2, `count`] pairs of training nodes of `task` that share a class, drawn by `rng`."""
     by_class = task.train_nodes[np.argsort(task.train_labels, kind="stable")]
     sizes = np.bincount(task.train_labels)
     labels = rng.choice(task.train_labels, count)

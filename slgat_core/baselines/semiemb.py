@@ -16,6 +16,7 @@ SCHEDULE = Schedule()
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`."""
     return train(SemiEmb(task, seed), SCHEDULE)
 
 
@@ -39,6 +40,8 @@ class SemiEmb(Network):
 
 
 def embedding_loss(h: Tensor, neighbours: Tensor, strangers: Tensor) -> Tensor:
+    """Pulls pairs of `neighbours` together in the embedding `h`, and pushes pairs of `strangers` apart."""
+
     def distance(pairs: Tensor) -> Tensor:
         return (h.index_select(0, pairs[0]) - h.index_select(0, pairs[1])).norm(dim=1)
 

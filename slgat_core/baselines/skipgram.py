@@ -12,7 +12,10 @@ NOISE_NODES = 64  # one draw of these serves every centre, so that their scores 
 def random_walks(
     adjacency: sparse.csr_array, per_node: int, length: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """[length, walks]. A walk from an isolated node stays there."""
+    """[`length`, walks]: `per_node` walks over `adjacency` from each node, drawn by `rng`.
+
+    A walk from an isolated node stays there.
+    """
     isolated = np.diff(adjacency.indptr) == 0
     ways = sparse.csr_array(adjacency + sparse.diags_array(isolated.astype(np.float32)))
     degrees = np.diff(ways.indptr)
@@ -25,7 +28,7 @@ def random_walks(
 
 
 def walk_pairs(walks: np.ndarray, window: int, count: int, rng: np.random.Generator) -> np.ndarray:
-    """[2, count] centres and contexts, at most `window` steps apart on one walk."""
+    """[2, `count`] centres and contexts, at most `window` steps apart on one of `walks`, drawn by `rng`."""
     gap = rng.integers(1, window + 1, size=count)
     first, walk = rng.integers(len(walks) - gap), rng.integers(walks.shape[1], size=count)
     pairs = np.stack([walks[first, walk], walks[first + gap, walk]])
@@ -34,7 +37,10 @@ def walk_pairs(walks: np.ndarray, window: int, count: int, rng: np.random.Genera
 
 
 def skipgram_loss(embeddings: Tensor, contexts: Tensor, pairs: np.ndarray, noise: np.ndarray) -> Tensor:
-    """Negative sampling: −log σ(centre · context) − log σ(−centre · noise), averaged."""
+    """Negative sampling: the mean of −log σ(centre · context) − log σ(−centre · noise).
+
+    `pairs` [2, P] index `embeddings` and `contexts`, and `noise` indexes `contexts`.
+    """
     centre, context = torch.from_numpy(pairs).long()
     true = (embeddings.index_select(0, centre) * contexts.index_select(0, context)).sum(dim=1)
     false = embeddings @ contexts.index_select(0, torch.from_numpy(noise).long()).T  # [N, noise]

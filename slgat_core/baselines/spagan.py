@@ -27,13 +27,14 @@ RATE_AND_DECAY = {"citeseer": (0.0085, 2e-3), "pubmed": (0.01, 5e-4)}
 
 
 def fit(task: Task, seed: int) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from this `seed`."""
     rate, decay = RATE_AND_DECAY.get(task.name, (0.005, 5e-4))
     network = SPAGAN(task, seed, Paths.of(edge_costs(task, seed)))
     return train(network, Schedule(rate, decay, dropout=0.6, epochs=EPOCHS, patience=EPOCHS))
 
 
 def edge_costs(task: Task, seed: int) -> sparse.csr_array:
-    """From 0 for the edge that a GAT attends to most, up to 1 for an edge that it ignores."""
+    """Trains a GAT on `task` with `seed`. The edge that it attends to most costs 0, and one it ignores 1."""
     gat = SPAGAN(task, seed)
     train(gat, FIRST_ORDER)
     graph, (_, places) = gat.graph, gat.graph.with_heads(HEADS)

@@ -20,12 +20,13 @@ class Kernel:
     threshold: float
 
     def matrix(self, adjacency: sparse.csr_array) -> sparse.csr_array:
+        """The whole kernel, on the graph of `adjacency`."""
         nodes, step = np.arange(adjacency.shape[0]), normalised_adjacency(adjacency)
         blocks = [self.rows(step, nodes[start : start + BLOCK]) for start in nodes[::BLOCK]]
         return sparse.vstack(blocks, format="csr")
 
     def rows(self, step: sparse.csr_array, nodes: np.ndarray) -> sparse.csr_array:
-        """Some rows, as a Chebyshev series in `step` = I − L, whose eigenvalues lie in [−1, 1]."""
+        """The rows of `nodes`, as a Chebyshev series in `step` = I − L, whose eigenvalues lie in [−1, 1]."""
         full = Chebyshev.interpolate(lambda x: self.response(1 - x), deg=30)
         series = full.trim(self.threshold / 10).coef.astype(np.float32)
         current = np.zeros((step.shape[0], len(nodes)), dtype=np.float32)
@@ -38,10 +39,12 @@ class Kernel:
 
 
 def heat_kernel(scale: float, threshold: float) -> Kernel:
+    """exp(−`scale` × L), without the entries under `threshold`."""
     return Kernel(lambda eigenvalues: np.exp(-scale * eigenvalues), threshold)
 
 
 def graphheat_kernel(graph: str) -> Kernel:
+    """The heat kernel with GraphHeat's settings for the `graph` of that name."""
     return heat_kernel(*{"citeseer": (4.5, 1e-5), "pubmed": (3.0, 1e-5)}.get(graph, (3.5, 1e-4)))
 
 

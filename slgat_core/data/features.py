@@ -7,7 +7,7 @@ from slgat_core.data.graph import simple_edges
 
 
 def bag_of_words(counts: np.ndarray | sparse.sparray) -> sparse.csr_array:
-    """Binarise, then divide each row by its sum. An empty row stays zero."""
+    """Turns word `counts` into 0 or 1, then divides each row by its sum. An empty row stays zero."""
     words = sparse.csr_array(counts, dtype=np.float32, copy=True)
     words.sum_duplicates()
     words.eliminate_zeros()
@@ -17,7 +17,7 @@ def bag_of_words(counts: np.ndarray | sparse.sparray) -> sparse.csr_array:
 
 
 def standardised(table: np.ndarray) -> sparse.csr_array:
-    """Each column with mean 0 and deviation 1. A constant column becomes zero."""
+    """`table`, with mean 0 and deviation 1 in each column. A constant column becomes zero."""
     table = np.asarray(table, dtype=np.float64)
     varies = np.ptp(table, axis=0) > 0
     scaled = (table - table.mean(axis=0)) / np.where(varies, table.std(axis=0), np.inf)

@@ -188,14 +188,14 @@ def adjacency_of(edges: np.ndarray, node_count: int) -> sparse.csr_array:
 
 
 def with_self_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
-    """A + I. The order of its entries is the order of every vector over edges."""
+    """A + I, where A is `adjacency`. The order of its entries is the order of every vector over edges."""
     looped = sparse.csr_array(adjacency + sparse.eye_array(adjacency.shape[0], dtype=np.float32))
     looped.sort_indices()
     return looped
 
 
 def simple_edges(pairs: np.ndarray) -> np.ndarray:
-    """Undirected edges, each once with its smaller end first, sorted, with no self-loops."""
+    """`pairs` of nodes as undirected edges: each once, its smaller end first, sorted, with no self-loops."""
     pairs = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
     low, high = pairs.min(axis=1), pairs.max(axis=1)
     keys = np.sort((low << 32 | high)[low != high])  # one integer an edge sorts far faster than rows

@@ -11,7 +11,7 @@ MOST_BARS = 10
 
 
 def disk_used(parts: Sequence[tuple[str, int]]) -> Figure:
-    """From names and bytes. The largest come first, and the smallest share one bar."""
+    """A bar for each of `parts`, a name and its bytes. The largest come first; the smallest share a bar."""
     bars = sorted(parts, key=lambda part: -part[1])
     if len(bars) > MOST_BARS:
         rest = bars[MOST_BARS - 1 :]

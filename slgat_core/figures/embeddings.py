@@ -43,7 +43,10 @@ def embedding_maps(
     lasso: bool = False,
     narrow: bool = False,
 ) -> Figure:
-    """Every point carries its node's number in `customdata`. With the lasso on, a click selects nothing."""
+    """A panel for each of the `maps` of `graph`, coloured by `colouring`, with `node` marked.
+
+    Every point carries its node's number in `customdata`. With `lasso`, a drag circles points.
+    """
     nodes = projection.sample(graph)
     traces: list[Part] = []
     images: list[Part] = []

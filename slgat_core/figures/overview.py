@@ -63,6 +63,7 @@ def graph_picture(dataset: Dataset, picture: Picture, narrow: bool = False) -> F
 
 
 def class_balance(dataset: Dataset) -> Figure:
+    """A bar for each class of `dataset`, divided by the roles of its nodes."""
     graph = dataset.graph
     bars = [
         {
@@ -90,7 +91,7 @@ def class_balance(dataset: Dataset) -> Figure:
 
 
 def neighbourhoods(dataset: Dataset, narrow: bool = False) -> Figure:
-    """Degrees, and how many of a node's neighbours share its class."""
+    """The degrees in `dataset`, and how many of a node's neighbours share its class."""
     graph = dataset.graph
     cap = max(int(np.quantile(graph.degrees, 0.99)), 1)
     same = np.histogram(node_homophily(graph), bins=10, range=(0, 1))[0]

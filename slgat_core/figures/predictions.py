@@ -37,7 +37,7 @@ def labels_side_by_side(graph: Graph, labels: Sequence[Label]) -> Drawing:
 
 
 def confusion(graph: Graph, found: Mistakes, narrow: bool = False) -> Figure:
-    """The confusion matrix, and the predicted class sizes against the true ones."""
+    """The confusion matrix in `found`, and the predicted class sizes of `graph` against the true ones."""
     true_sizes, predicted_sizes = found.confusion.sum(axis=1), found.confusion.sum(axis=0)
     matrix = {
         "type": "heatmap",
@@ -86,7 +86,7 @@ def confusion(graph: Graph, found: Mistakes, narrow: bool = False) -> Figure:
 
 
 def calibration(found: Mistakes, narrow: bool = False) -> Figure:
-    """Accuracy by confidence, and by distance to the nearest training node."""
+    """The accuracy in `found`, by confidence and by distance to the nearest training node."""
     filled = found.bin_nodes > 0
     traces: list[Part] = [
         {

@@ -71,20 +71,25 @@ def figure(
 
 
 def margins(left: int = 60, right: int = 15, top: int = 35, bottom: int = 45) -> Part:
+    """A figure's `left`, `right`, `top` and `bottom` margins, in pixels."""
     return {"l": left, "r": right, "t": top, "b": bottom}
 
 
 def axis(title: str, **more: Any) -> Part:
+    """An axis with a `title`, and `more` of Plotly's options."""
     return {"title": {"text": title}, **more}
 
 
 def named_ticks(names: Sequence[str], most: int = 24, **more: Any) -> Part:
-    """An axis with names at 0, 1, 2, ... Plotly would take a name such as 007 for a number."""
+    """An axis with `names` of about `most` letters at 0, 1, 2, ... Plotly would take 007 for a number."""
     return {"tickvals": list(range(len(names))), "ticktext": labels(names, most), **more}
 
 
 def text(value: str, most: int = 80) -> str:
-    """Someone's text, safe in a title, a legend or `hovertext`. Never put it in a `hovertemplate`."""
+    """A user's text `value`, cut to `most` letters and escaped for a title, a legend or `hovertext`.
+
+    Never put it in a `hovertemplate`.
+    """
     return html.escape(_cut(value, most), quote=False)
 
 
@@ -109,12 +114,12 @@ def shortened(names: Sequence[str], most: int) -> list[str]:
 
 
 def wrapped(value: str, width: int) -> str:
-    """Someone's text as `text` gives it, in lines of at most `width` letters."""
+    """A user's text `value`, escaped as by `text`, in lines of at most `width` letters."""
     return "<br>".join(map(text, textwrap.wrap(value, width)))
 
 
 def class_label(graph: Graph, label: int) -> str:
-    """The name of class number `label`, short enough for a legend and unlike that of any other class."""
+    """The name of class number `label` of `graph`, short enough for a legend and unlike any other."""
     return "unknown" if label == UNKNOWN else _class_labels(graph.class_names)[label]
 
 
@@ -133,6 +138,7 @@ def weight_colour(ratio: float) -> str:
 
 
 def class_colour(label: int) -> str:
+    """The colour of class number `label`, on every page."""
     return FAINT if label == UNKNOWN else CLASS_COLOURS[label % len(CLASS_COLOURS)]
 
 
@@ -147,7 +153,7 @@ def model_colours(models: Sequence[str]) -> list[str]:
 
 
 def key(name: str, colour: str, symbol: str = "circle") -> Part:
-    """A trace that is only an entry in the legend."""
+    """A trace that is only an entry in the legend, with this `name`, `colour` and `symbol`."""
     marker = {"color": colour, "symbol": symbol, "size": 11}
     return {"x": [None], "y": [None], "mode": "markers", "name": name, "marker": marker, "showlegend": True}
 
@@ -201,6 +207,7 @@ def legend_below() -> Part:
 
 
 def vertical_line(x: float, colour: str = MUTED, dash: str = "dot", k: int = 0) -> Part:
+    """A line at `x` through panel number `k`, with this `colour` and `dash`."""
     x_name, y_name = panel(k).values()
     line = {"color": colour, "dash": dash, "width": 1.5}
     return {

@@ -56,8 +56,11 @@ def train_all(
 
 
 def not_in_store(store: Store, specs: Sequence[RunSpec]) -> dict[str, RunSpec]:
-    """The `specs` that have not been trained, by run id. The others are kept for this visitor's comparison.
-    Data that cannot be had stops the batch here, before anything has started."""
+    """The `specs` that `store` has not trained, by run id.
+
+    The others are kept for this visitor's comparison. Data that cannot be had stops the batch here, before
+    anything has started.
+    """
     one_for_each_dataset = {spec.data: spec for spec in specs}
     datasets = {data: store.dataset(spec) for data, spec in one_for_each_dataset.items()}
     wanted = {spec.run_id(datasets[spec.data]): spec for spec in specs}

@@ -24,7 +24,10 @@ _one_at_a_time = threading.Lock()  # torch's thread count belongs to the whole p
 def train_on_cluster(
     store: Store, specs: Mapping[str, RunSpec], address: str
 ) -> Generator[tuple[str, str | None], None, None]:
-    """`specs` are by run id. Gives each id as its run ends, with the cause if it failed."""
+    """Trains `specs`, given by run id, on the Dask scheduler at `address`, and keeps them in `store`.
+
+    Yields each id as its run ends, with the cause if it failed.
+    """
     with _connect(address) as client:
         from distributed import KilledWorker, as_completed
 

@@ -19,8 +19,11 @@ log = logging.getLogger(__name__)
 
 
 def execute(store: Store, job: Job, progress: Progress = lambda share_done: None) -> None:
-    """Does a `job` that this process has taken, and tells `progress` the share of a run that is done.
-    Whatever goes wrong becomes the job's cause of failure, and the next job can run."""
+    """Does a `job` that this process has taken from the queue of `store`.
+
+    `progress` is told the share of a run that is done. An error becomes the job's cause of failure, so the
+    next job can run.
+    """
     try:
         if job.kind == "run":
             _train(store, job, progress)
@@ -39,7 +42,7 @@ def execute(store: Store, job: Job, progress: Progress = lambda share_done: None
 
 
 def explain(error: Exception) -> str:
-    """The cause of a failure, in words for the person who asked for the job."""
+    """`error` as a cause of failure, in words for the person who asked for the job."""
     if isinstance(error, LabError):
         return str(error)
     if isinstance(error, OSError) and error.errno in files.NO_ROOM:
@@ -82,8 +85,10 @@ def _train(store: Store, job: Job, progress: Progress) -> None:
 
 
 def train_now(store: Store, spec: RunSpec, progress: Progress = lambda share_done: None) -> Run:
-    """Trains `spec` in this process, or waits if another is at it, and returns the finished run.
-    `progress` is told the share that is done. Ctrl-C cancels the run unless someone else waits for it."""
+    """Trains `spec` in this process, or waits if another is at it, and returns the run from `store`.
+
+    `progress` is told the share that is done. Ctrl-C cancels the run unless someone else waits for it.
+    """
     with store.command() as mine:
         if (known := mine.find(spec)) and known.summary and known.is_damaged():
             mine.start_again(known)

@@ -17,7 +17,7 @@ def folder(name: str) -> Path:
 
 
 def use(path: Path) -> bool:
-    """Whether the folder is still there. If so, its hour starts again."""
+    """Whether the folder at `path` is still there. If so, it is kept for another hour."""
     with suppress(FileNotFoundError):
         os.utime(path)
     return path.exists()

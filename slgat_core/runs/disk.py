@@ -22,12 +22,14 @@ class Disk:
         return Folder(self._home / "runs" / run_id)
 
     def arguments_path(self, job_id: str) -> Path:
-        """Where the arrays among a queued call's arguments are kept until it has been done."""
+        """Where the arrays among the arguments of the call `job_id` are kept until it has been done."""
         return self._home / "cache" / "arguments" / f"{job_id}.npz"
 
     def keep_data(self, run: Run, dataset: Dataset) -> list[str]:
-        """Stores a run's graph and split, so that it stays readable whatever becomes of their source.
-        Returns what `keep_graph` does."""
+        """Stores the `dataset` of `run`, so that it stays readable if its source changes.
+
+        Returns what `keep_graph` does.
+        """
         fingerprints = self.keep_graph(run, dataset.graph)
         run.folder.save_dataset(dataset)
         return fingerprints

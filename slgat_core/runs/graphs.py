@@ -42,7 +42,7 @@ class Graphs:
         return name
 
     def rename(self, name: str, title: str) -> None:
-        """Gives an own graph a new title, which is numbered if another graph has it. A blank is ignored."""
+        """Gives the own graph `name` a new `title`, numbered if another has it. A blank is ignored."""
         if not (title := tidied(title)):
             return
         with self._db.transaction():
@@ -52,5 +52,5 @@ class Graphs:
             )
 
     def remove(self, name: str) -> bool:
-        """Takes an own graph off the list, and returns whether it was on it. See `Store.delete_graph`."""
+        """Takes the own graph `name` off the list, and returns whether it was on it."""
         return self._db.change("DELETE FROM uploads WHERE visitor = ? AND graph = ?", self._visitor, name) > 0

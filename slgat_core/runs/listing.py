@@ -88,7 +88,7 @@ def listing(store: Store) -> Listing:
 
 
 def in_bytes(size: int) -> str:
-    """A number of bytes, in kB, MB or GB."""
+    """A `size` in bytes, written in kB, MB or GB."""
     if size < 10**6:
         return f"{size / 1e3:.0f} kB"
     return f"{size / 1e6:.1f} MB" if size < 10**9 else f"{size / 1e9:.2f} GB"

@@ -75,7 +75,7 @@ def unpack(packed: Any, arrays: files.Arrays) -> Any:
 
 
 def name_of(thing: Any) -> str:
-    """The name of a class or function, as `module:name`."""
+    """The name of `thing`, a class or a function, as `module:name`."""
     return f"{thing.__module__}:{thing.__qualname__}"
 
 

@@ -84,7 +84,11 @@ class Queue:
         title: str,
         rank: int = 0,
     ) -> None:
-        """Among one person's jobs, the lowest rank goes first. A failed job stays failed until `retry`."""
+        """Queues a job, unless it is there, and makes `visitor` wait for it.
+
+        `job_id`, `lane`, `kind`, `payload` and `title` become the fields of its `Job`. Among one visitor's
+        jobs, the lowest `rank` goes first. A failed job stays failed until `retry`.
+        """
         with self._db.transaction():
             self._db.query(
                 "INSERT OR IGNORE INTO jobs (id, lane, kind, payload, title) VALUES (?, ?, ?, ?, ?)",
@@ -93,7 +97,7 @@ class Queue:
             self.join(visitor, job_id, rank)
 
     def join(self, visitor: str, job_id: str, rank: int = 0) -> None:
-        """Wait for a job, if there is one."""
+        """Makes `visitor` wait for the job `job_id`, if there is one. `rank` is as in `submit`."""
         self._db.change(
             """INSERT INTO waiters SELECT ?, id, ?, ? FROM jobs WHERE id = ?
             ON CONFLICT (visitor, job, command) DO UPDATE SET rank = MIN(rank, excluded.rank)""",
@@ -121,11 +125,11 @@ class Queue:
         return self._jobs("lane = ? AND id IN (SELECT job FROM waiters WHERE visitor = ?)", lane, visitor)
 
     def places(self, lane: Lane = "train") -> dict[str, int]:
-        """Each queued job's place in the line, from 1."""
+        """The place of each queued job in the line of `lane`, from 1."""
         return {row["job"]: place for place, row in enumerate(self._db.query(_IN_TURN, lane), 1)}
 
     def leave(self, visitor: str, job_id: str) -> None:
-        """Stop waiting. The job stops too, unless someone else still waits for it."""
+        """Ends the wait of `visitor` for `job_id`. The job stops too, unless someone else waits for it."""
         with self._db.transaction():
             self._db.query("DELETE FROM waiters WHERE visitor = ? AND job = ?", visitor, job_id)
             self._db.query(f"DELETE FROM jobs WHERE id = ? AND {_UNWANTED}", job_id)
@@ -176,8 +180,10 @@ class Queue:
     def take_next(
         self, lane: Lane, parent: str = "", accepts: Callable[[Job], bool] = lambda job: True
     ) -> Job | None:
-        """Takes the first job in a lane's line that the worker `accepts`, as `take` does. In a command,
-        only jobs that it waits for are taken."""
+        """Takes the first job in `lane` that the worker `accepts`.
+
+        `parent` is as in `take`. In a command, only jobs that it waits for are taken.
+        """
         if not self._db.query("SELECT 1 FROM jobs WHERE state = 'queued' AND lane = ? LIMIT 1", lane):
             return None
         asked = {job for (job,) in self._db.query("SELECT job FROM waiters WHERE command = ?", self.command)}
@@ -205,7 +211,7 @@ class Queue:
             return self.get(job_id)
 
     def report(self, job: Job, progress: float) -> None:
-        """Records the share of a job that is done. Raises Cancelled if this attempt is no longer wanted."""
+        """Records the `progress` of `job`, from 0 to 1. Raises Cancelled if it is no longer wanted."""
         if not self._change(job, "UPDATE jobs SET progress = ?3", progress):
             raise Cancelled
 
@@ -247,7 +253,7 @@ class Queue:
 
 
 def process_name(pid: int) -> str:
-    """A process's number and starting time. The system reuses the number, but never the pair."""
+    """`pid` with its process's starting time. The system reuses the number, but never the pair."""
     return f"{pid} {psutil.Process(pid).create_time()}"
 
 

@@ -53,6 +53,7 @@ class Metrics:
 
     @classmethod
     def of(cls, arrays: files.Arrays) -> "Metrics":
+        """The metrics that were saved as `arrays`."""
         return cls(**{column.name: arrays[column.name] for column in fields(cls)})
 
     @property
@@ -69,6 +70,7 @@ class Metrics:
         return self.best_from(min(1, self.last_iteration))
 
     def best_from(self, first: int) -> int:
+        """The iteration with the best validation accuracy, from iteration `first` on."""
         return first + int(self.validation_accuracy[first:].argmax())
 
     @property
@@ -83,7 +85,7 @@ class Predictions:
 
     @classmethod
     def compact(cls, classes: np.ndarray, confidence: np.ndarray) -> "Predictions":
-        """In the small types that are stored."""
+        """Each node's predicted class and `confidence`, in the small types that are stored."""
         return cls(classes.astype(np.int16), confidence.astype(np.float32))
 
 
@@ -104,24 +106,29 @@ class Folder:
     path: Path
 
     def save_dataset(self, dataset: Dataset) -> None:
+        """Saves the split and the training labels of `dataset`."""
         arrays = {**vars(dataset.split), "train_labels": dataset.train_labels}
         files.write_arrays(self.path / "split.npz", arrays)
 
     def save_progress(self, metrics: Metrics) -> None:
+        """Saves the `metrics` so far, for pages to draw while the run trains."""
         files.write_arrays(self.path / "progress.npz", vars(metrics), durable=False)
 
     def save_checkpoint(
         self, iteration: int, weights: files.Arrays, predictions: Predictions, trace: files.Arrays
     ) -> None:
+        """Saves the `weights` and `predictions` of an `iteration`, and any arrays kept from its `trace`."""
         named = {f"weight.{name}": array for name, array in weights.items()}
         named |= {f"trace.{name}": array for name, array in trace.items()}
         files.write_arrays(self.checkpoint(iteration), named | vars(predictions))
 
     def save_result(self, result: Result) -> None:
+        """Saves the `result` of a finished run."""
         files.write_arrays(self.path / "probabilities.npz", {"probabilities": result.probabilities})
         files.write_arrays(self.path / "result.npz", vars(result.metrics) | vars(result.best))
 
     def checkpoint(self, iteration: int) -> Path:
+        """The file of the checkpoint at `iteration`."""
         return self.path / f"checkpoint-{iteration:05d}.npz"
 
 
@@ -204,7 +211,7 @@ class Run:
         return self.spec.weighting is not None and self.layer_count > 0
 
     def ignores_edge_weights(self, checkpoint: int) -> bool:
-        """A model that chooses its depth may choose 0. It then has weights, but takes no step along them."""
+        """Whether the model has chosen depth 0 at `checkpoint`, so that its edge weights play no part."""
         return "depth" in self.spec.entry.settings and self.weights(checkpoint)["depth"] == 0
 
     def is_damaged(self) -> bool:

@@ -43,7 +43,7 @@ TABLES = {
 
 
 def bring_up_to_date(db: sqlite3.Connection, found: int) -> None:
-    """Creates the tables if the format `found` is 0, else migrates them. Call it inside a transaction."""
+    """Creates the tables in `db` if the format `found` is 0, else migrates them. Needs a transaction."""
     if found == 0:
         for statement in TABLES.values():
             db.execute(statement)

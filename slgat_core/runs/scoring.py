@@ -34,6 +34,10 @@ class Scorer:
         pre_training: bool = True,
         losses: tuple[float, float, float] = (math.nan, math.nan, math.nan),
     ) -> None:
+        """Scores one more iteration, from each node's `prediction` and `confidence`.
+
+        `pre_training` gives its phase, and `losses` are the labelled, unlabelled and validation losses.
+        """
         dataset, split, table, row = self._dataset, self._dataset.split, self._table, self._rows
         table.pre_training[row] = pre_training
         table.labelled_loss[row], table.unlabelled_loss[row], table.validation_loss[row] = losses
@@ -57,6 +61,7 @@ class Scorer:
         return Metrics(**{name: column[: self._rows] for name, column in vars(self._table).items()})
 
     def summary(self, seconds: float) -> Summary:
+        """The summary of the iterations so far, which took `seconds`."""
         metrics = self.metrics()
         best, last, end = metrics.best_iteration, metrics.last_iteration, metrics.pre_training_end
         return Summary(
@@ -77,7 +82,7 @@ class Scorer:
 
 
 def fate_numbers(was_right: np.ndarray, is_right: np.ndarray) -> np.ndarray:
-    """Each node's place in FATES."""
+    """Each node's position in FATES, from whether it `was_right` before and `is_right` now."""
     return (~was_right).view(np.uint8) + 2 * (~is_right).view(np.uint8)
 
 

@@ -82,7 +82,7 @@ class Store:
         return run if run and run.spec.graph in self.graphs else None
 
     def get_anyones(self, run_id: str) -> Run | None:
-        """As `get`, for workers, who serve everyone."""
+        """The run `run_id`, even if this visitor cannot see it. For workers, who serve everyone."""
         return next(iter(self._runs("id = ?2", run_id)), None)
 
     def runs(self, sweeps: bool = True) -> list[Run]:
@@ -247,7 +247,7 @@ class Store:
                 self._remove(run_id, cancelled=False)
 
     def delete_graph(self, name: str) -> None:
-        """Deletes an own graph, this visitor's runs on it, and all that was computed from them."""
+        """Deletes the own graph `name`, this visitor's runs on it, and all that was computed from them."""
         fingerprint = name.removeprefix(catalogue.OWN)
         with self.db.transaction():
             if name not in self.graphs.own():

@@ -45,7 +45,7 @@ def focus(run: Run, beside: Sequence[Run], node_id: str | None, at: str | None, 
 
 
 def node_id_for(graph: Graph, words: str) -> str:
-    """The id of the node that has these `words` as its id or in its name. Raises an InputError if none."""
+    """The id of the node of `graph` with these `words` as its id or in its name. Else an InputError."""
     return graph.node_id(search(graph, words))
 
 
@@ -57,7 +57,7 @@ def panel_name(run: Run) -> str:
 
 
 def panels(run: Run, beside: Sequence[Run], names: str | None, most: int) -> list[Run]:
-    """The runs among `beside` that a link `names`, with commas between. By default, one of each model."""
+    """At `most` so many of the runs `beside` `run`: those that a link `names`, or else one of each model."""
     by_name = {panel_name(other): other for other in beside}
     named = [by_name[name] for name in dict.fromkeys((names or "").split(",")) if name in by_name]
     if named or names == "":

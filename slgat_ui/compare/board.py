@@ -62,7 +62,10 @@ def fetch(experiment: Experiment) -> Results:
 
 
 def picture(experiment: Experiment, results: Results, chosen: Choices) -> None:
-    """The view of `results`. The run in the URL has the large dot, and a click on another opens that."""
+    """The view of the `results` of `experiment`, for the `chosen` comparison.
+
+    The run in the URL has the large dot, and a click on another dot opens that run.
+    """
     runs, here = results.runs, visitor.store().find(url_state.current().spec)
     opened = runs.get(here.id) if here else None
 
@@ -101,8 +104,10 @@ def can_open(run: Run) -> bool:
 
 
 def open_page(label: str, page: str, runs: Sequence[Run], chosen: Choices, node: str | None = None) -> None:
-    """A button that opens `page` on the first of `runs`, at `node`. Runs in a comparison keep no
-    checkpoints, so they are trained again, to the same numbers."""
+    """A button with a `label` that opens `page` on the first of `runs`, at `node`, and keeps `chosen`.
+
+    Runs in a comparison keep no checkpoints, so they are trained again, to the same numbers.
+    """
 
     def go() -> None:
         visitor.submit([run.spec for run in runs if run.spec.has_code])

@@ -66,10 +66,12 @@ def models(chosen: Choices) -> None:
 
 
 def sweep(chosen: Choices) -> None:
+    """The setting to sweep."""
     _choose(st.selectbox, "Setting to sweep", "sweep", chosen.sweep, chosen.sweeps)
 
 
 def measure(chosen: Choices) -> None:
+    """What the models are compared by."""
     if titles := chosen.measures:
         about = (
             "Accuracy can hide a rare class. Macro-F1 counts all classes equally. Recall is for one class."
