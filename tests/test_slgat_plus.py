@@ -16,7 +16,7 @@ from slgat_core.models.base import Inputs, WhatIf, build_model
 from slgat_core.models.kernels.dropout import NO_DROPOUT
 from slgat_core.runs.perform import perform
 from slgat_core.runs.spec import RunSpec
-from slgat_core.training import loop
+from slgat_core.training.loop import Training
 from slgat_core.training.mean_teacher import REFRESH, MeanTeacher
 from tests.helpers import as_matrix, random_graph, seeds, trained
 
@@ -40,9 +40,10 @@ def steps_of(spec, dataset=None):
     task = (dataset or load_dataset(spec.data)).task()
     model = build_model(spec.entry, task.features.shape[1], task.class_count, spec, spec.seed)
     steps = []
-    loop.train(
-        model, task, spec.seed, SimpleNamespace(after_step=steps.append, after_phase=lambda last: None)
-    )
+    observer = SimpleNamespace(after_step=steps.append, after_phase=lambda last: None)
+    training = Training(model, task, spec.seed, observer)
+    training.pre_train()
+    training.self_train()
     return steps
 
 

@@ -12,8 +12,9 @@ from torch.nn.functional import cross_entropy
 from slgat_core.baselines.common import validation_accuracy
 from slgat_core.data.dataset import Task
 from slgat_core.models.base import Glorot
+from slgat_core.models.kernels.dense_features import feature_matrix
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
-from slgat_core.models.kernels.sparse import SparseMatrix, project
+from slgat_core.models.kernels.sparse import project
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Network(nn.Module):
     def __init__(self, task: Task, seed: int) -> None:
         super().__init__()
         self.task, self.rng, self.glorot = task, np.random.default_rng(seed), Glorot(seed)
-        self.features = SparseMatrix.of(task.features)
+        self.features = feature_matrix(task.features)
 
     def labelled_loss(self, logits: Tensor) -> Tensor:
         rows = logits.index_select(0, torch.tensor(self.task.train_nodes))

@@ -110,6 +110,8 @@ class StockTrace(Trace):
 class Model(nn.Module):
     """A subclass makes its weights in `build`, and has no state but those weights."""
 
+    pre_trains_on_a_part = False  # see kernels/nearby.py; the model must not use its neighbours' degrees
+
     def __init__(self, entry: ModelEntry, features: int, classes: int, settings: Settings, seed: int) -> None:
         super().__init__()
         self.entry, self.settings, self.seed = entry, settings, seed

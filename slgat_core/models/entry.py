@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+PAPERS_TEACHER = "slgat_core.training.teacher:Teacher"
+
 
 @dataclass(frozen=True)
 class Weighting:
@@ -40,7 +42,8 @@ class ModelEntry:
     settings: tuple[str, ...] = ()  # the fields of `Settings` that it has
     defaults: Mapping[str, Any] = field(default_factory=dict)  # where they differ from `Settings`
     by_graph: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    teacher: str = "slgat_core.training.teacher:Teacher"  # the class that makes its pseudo-labels
+    teacher: str = PAPERS_TEACHER  # the class that makes its pseudo-labels
+    arithmetic: int = 0  # raise this when its numbers change, but other models' do not
 
     # By the value of the setting `attention`, which is None if it has no such setting.
     # A model that puts no weights on edges has none.

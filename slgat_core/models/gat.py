@@ -49,13 +49,15 @@ class GATLayer(nn.Module):
         both = copies.at_centre(centre.flatten()) + copies.at_neighbour(neighbour.flatten())
         score = leaky_relu(both, 0.2)  # e_ij
         weights = copies.uniform if uniform else copies.softmax(score)  # α_ij
-        output = copies.weighted(drop(weights)) @ drop(values).view(-1, width)  # Σ_j α_ij h'_j
+        output = drop(copies.weighted(weights)) @ drop(values).view(-1, width)  # Σ_j α_ij h'_j
         return HeadsTrace(
             values, centre, neighbour, score, weights, by_head, output.view(values.shape) + self.bias
         )
 
 
 class GAT(Model):
+    pre_trains_on_a_part = True
+
     def build(self, features: int, classes: int, glorot: Glorot) -> None:
         heads, width = self.settings.heads, self.settings.hidden
         self.first = GATLayer(features, heads, width, glorot)

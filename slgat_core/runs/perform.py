@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -15,34 +17,79 @@ from slgat_core.runs.needs import bytes_needed
 from slgat_core.runs.record import Folder, Predictions, Result
 from slgat_core.runs.scoring import Scorer
 from slgat_core.runs.spec import RunSpec
-from slgat_core.training import loop, machine
+from slgat_core.runs.workers import cores
+from slgat_core.training import machine, shortcuts
+from slgat_core.training.loop import Training
 from slgat_core.training.validation import Step
 
 CHECKPOINTS = 40
 RECORD_BYTES = 190 * 10**6
 REPORT_SECONDS = 0.25
+TWO_CORES_FROM = 500_000  # edges and feature values; on fewer, the threads would mostly wait for each other
 Report = Callable[[float], None]  # takes the share of the run that is done
 
 
 def perform(
-    spec: RunSpec, dataset: Dataset, folder: Folder | None = None, report: Report = lambda share_done: None
+    spec: RunSpec,
+    dataset: Dataset,
+    folder: Folder | None = None,
+    report: Report = lambda share_done: None,
+    pre_trained: dict[str, Any] | None = None,
 ) -> Result:
-    """Trains `spec` on `dataset`. With a `folder`, checkpoints and live metrics are written there.
-    To stop the run, raise an exception in `report`."""
+    """Trains `spec` on `dataset`.
+
+    Args:
+        folder: Where to write checkpoints and live metrics. A run in a comparison has none.
+        report: Is told the share that is done. To stop the run, it raises an exception.
+        pre_trained: Where a run with no folder leaves its pre-training, for the next run to go on from if
+            the two differ only afterwards.
+    """
     spec.require_code()
     task = dataset.task(spec.graph)
+    pre_trained = {} if pre_trained is None else pre_trained
+    key = None if folder else spec.pre_training_key
+    shared = pre_trained.get(key or "")
+    pre_trained.clear()
     machine.require(spec.device, bytes_needed(spec, task))
     with machine.one_thread(), seeded(spec.seed):
         if not spec.entry.is_network:
             return _fit_baseline(spec, dataset, task)
-        # Our sparse kernels are faster when rows of one length follow each other. A stock model gets the
-        # nodes in their own order, since it may keep a weight for each of them.
-        by_length = np.lexsort((np.diff(task.features.indptr), dataset.graph.degrees))
-        order = np.arange(len(by_length)) if spec.entry.is_stock else by_length
-        recorder = Recorder(spec, dataset, order, folder, report)
-        model = build_model(spec.entry, task.features.shape[1], task.class_count, spec, spec.seed)
-        loop.train(model, task.renumbered(order), spec.seed, recorder, spec.device)
+        training = _go_on(spec, report, *shared) if shared else _start(spec, dataset, folder, report)
+        recorder = cast(Recorder, training.observer)
+        # In a comparison, the other cores have runs of their own.
+        two_cores = folder and _gains_from_two_cores(spec, task)
+        with shortcuts.on_two_cores(training, spec.trains_plainly) if two_cores else nullcontext():
+            if not shared:
+                training.pre_train()
+            if key:
+                pre_trained[key] = shared or (shortcuts.branch(training, dataset, report), recorder.seconds)
+            training.self_train()
         return recorder.finish()
+
+
+def _start(spec: RunSpec, dataset: Dataset, folder: Folder | None, report: Report) -> Training:
+    task = dataset.task(spec.graph)
+    # Our sparse kernels are faster when rows of one length follow each other. A stock model gets the
+    # nodes in their own order, since it may keep a weight for each of them.
+    by_length = np.lexsort((np.diff(task.features.indptr), dataset.graph.degrees))
+    order = np.arange(len(by_length)) if spec.entry.is_stock else by_length
+    recorder = Recorder(spec, dataset, order, folder, report)
+    model = build_model(spec.entry, task.features.shape[1], task.class_count, spec, spec.seed)
+    return Training(model, task.renumbered(order), spec.seed, recorder, spec.device)
+
+
+def _go_on(spec: RunSpec, report: Report, shared: Training, seconds: float) -> Training:
+    """The run of `spec`, from another's pre-training. The `seconds` that it took count for both."""
+    first = cast(Recorder, shared.observer)
+    training = shortcuts.branch(shared, first.dataset, first.report)
+    recorder = cast(Recorder, training.observer)
+    training.model.settings = recorder.spec = spec
+    recorder.report, recorder.start = report, time.perf_counter() - seconds
+    return training
+
+
+def _gains_from_two_cores(spec: RunSpec, task: Task) -> bool:
+    return spec.device == "cpu" and task.adjacency.nnz + task.features.nnz >= TWO_CORES_FROM and cores() > 1
 
 
 def _fit_baseline(spec: RunSpec, dataset: Dataset, task: Task) -> Result:
@@ -60,12 +107,16 @@ class Recorder:
     def __init__(
         self, spec: RunSpec, dataset: Dataset, order: np.ndarray, folder: Folder | None, report: Report
     ) -> None:
-        self.spec, self.graph, self.folder, self.report = spec, dataset.graph, folder, report
+        self.spec, self.dataset, self.folder, self.report = spec, dataset, folder, report
         self.positions = order.argsort()
         self.scorer = Scorer(dataset, spec.epochs + spec.iterations)
         self.start, self.next_report = time.perf_counter(), 0.0
         self.pre_training, self.best_accuracy = True, -1.0
         self.saved: set[int] = set()
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.start
 
     def after_step(self, step: Step) -> None:
         losses = step.labelled_loss, step.unlabelled_loss, step.validation_loss
@@ -93,7 +144,7 @@ class Recorder:
     def finish(self) -> Result:
         self.best.model.load_state_dict(self.best_weights)
         self._save(self.best)
-        summary = self.scorer.summary(time.perf_counter() - self.start)
+        summary = self.scorer.summary(self.seconds)
         probabilities = self.best.log_p.exp().T.cpu().numpy()[self.positions]
         return Result(summary, self.scorer.metrics(), self._predictions(self.best), probabilities)
 
@@ -112,7 +163,7 @@ class Recorder:
     def _inputs_in_order(self, step: Step) -> Inputs:
         if self.spec.entry.is_stock:
             return step.inputs
-        return Inputs.of(self.graph.adjacency, self.graph.features, self.spec.device)
+        return Inputs.of(self.dataset.graph.adjacency, self.dataset.graph.features, self.spec.device)
 
 
 def _arrays(tensors: dict[str, torch.Tensor]) -> files.Arrays:

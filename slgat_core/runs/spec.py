@@ -8,14 +8,18 @@ from pydantic import Field, TypeAdapter, ValidationError, model_validator
 from slgat_core import files
 from slgat_core.baselines.catalogue import BASELINES
 from slgat_core.data.catalogue import GRAPHS
-from slgat_core.data.dataset import MAX_SEED, Dataset, DataSpec
+from slgat_core.data.dataset import MAX_SEED, Dataset, DataSpec, is_dense
 from slgat_core.errors import InputError
 from slgat_core.models import plugins
 from slgat_core.models.catalogue import NETWORKS
-from slgat_core.models.entry import ModelEntry, Weighting
+from slgat_core.models.entry import PAPERS_TEACHER, ModelEntry, Weighting
 from slgat_core.models.settings import Settings
 
-ARITHMETIC = 1  # raise this whenever a change makes any spec give other numbers
+# A change that makes a spec give other numbers must give it another id. Raise the narrowest number that
+# covers the change, since other runs then keep their ids: one of these, or a model entry's `arithmetic`.
+ARITHMETIC = 1
+DENSE_ARITHMETIC = 1  # for graphs with dense features
+AFTER_PRE_TRAINING = ("self_training", "targets", "tau", "lam", "lam_schedule")
 METHODS: dict[str, ModelEntry] = {**NETWORKS, **BASELINES}
 _as_bool = TypeAdapter(bool).validate_python  # a link gives text
 
@@ -178,7 +182,23 @@ class RunSpec(Settings, DataSpec):
     def run_id(self, dataset: Dataset) -> str:
         """Covers the data's content, not the words that asked for it."""
         fields = self.model_dump(include={"graph", "model", "seed", "device", *self.entry.settings})
-        return files.digest(ARITHMETIC, dataset.fingerprint, fields)
+        return files.digest(self.arithmetic(dataset), dataset.fingerprint, fields)
+
+    def arithmetic(self, dataset: Dataset) -> int:
+        """The version of the code that makes this run's numbers on `dataset`."""
+        return ARITHMETIC + self.entry.arithmetic + DENSE_ARITHMETIC * is_dense(dataset.graph.features)
+
+    @property
+    def trains_plainly(self) -> bool:
+        """Whether it has the paper's teacher, and a model with no training mode or random state."""
+        return self.entry.is_network and self.entry.teacher == PAPERS_TEACHER and not self.keeps_traces
+
+    @property
+    def pre_training_key(self) -> str | None:
+        """Equal for specs that differ only after pre-training. None if its pre-training cannot be shared."""
+        if not (self.trains_plainly and self.iterations):
+            return None
+        return files.digest(self.model_dump(exclude=set(AFTER_PRE_TRAINING)))
 
 
 @lru_cache(maxsize=256)

@@ -54,8 +54,8 @@ class MeanTeacher(Teacher):
         """It uses no coin: its pseudo-labels count in every step, more and more."""
         return min(1, (done + 1) / RAMP)
 
-    def student_logits(self, drop: Dropout) -> Tensor:
-        return self.student.guided_logits(self.inputs, drop, self.trace)
+    def student_logits(self, inputs: Inputs, drop: Dropout) -> Tensor:
+        return self.student.guided_logits(inputs, drop, self.trace)
 
     def _follow_student(self, refreshes: int) -> None:
         decay = min(self.settings.teacher_decay, refreshes / (refreshes + 3))  # soon forgets the start

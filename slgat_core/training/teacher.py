@@ -28,6 +28,6 @@ class Teacher:
         """The factor b on the unlabelled loss, after `done` iterations of self-training: 1 on heads."""
         return float(heads)
 
-    def student_logits(self, drop: Dropout) -> Tensor:
+    def student_logits(self, inputs: Inputs, drop: Dropout) -> Tensor:
         """The logits [N, C] that the student is trained on."""
-        return self.student.logits(self.inputs, drop)
+        return self.student.logits(inputs, drop)

@@ -4,16 +4,16 @@ import pytest
 
 from slgat_core.data.dataset import load_dataset
 from slgat_core.runs.perform import perform
-from slgat_core.runs.spec import ARITHMETIC, RunSpec
-from tests.models.reference_runs import CASES, FILE, TOLERANCE, numbers
+from slgat_core.runs.spec import RunSpec
+from tests.models.reference_runs import CASES, FILE, TOLERANCE, numbers, spec_and_data
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_numbers_change_only_with_a_new_arithmetic(case):
-    written = json.loads(FILE.read_text())
-    assert written["arithmetic"] == ARITHMETIC, "Run `python -m tests.models.reference_runs`."
-    assert numbers(case) == pytest.approx(written["runs"][case], rel=TOLERANCE), (
-        "The numbers changed. If that is meant, raise ARITHMETIC in runs/spec.py."
+    written, (spec, dataset) = json.loads(FILE.read_text())[case], spec_and_data(case)
+    assert written["arithmetic"] == spec.arithmetic(dataset), "Run `python -m tests.models.reference_runs`."
+    assert numbers(spec, dataset) == pytest.approx(written["numbers"], rel=TOLERANCE), (
+        "The numbers changed. If that is meant, see ARITHMETIC in runs/spec.py."
     )
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from slgat_core.models.kernels.second_core import both
+
 LOG2_E = math.log2(math.e)  # torch's exp2 is twice as fast as its exp
 
 
@@ -39,19 +41,30 @@ def _transposed(matrix: Tensor) -> Tensor:
     return flipped
 
 
-class _Matmul(torch.autograd.Function):
+class Kernel(torch.autograd.Function):
+    """An operation with a gradient of its own."""
+
+    @classmethod
+    def apply(cls, *arguments: Any) -> Tensor:
+        # Skips torch's checks for `torch.func`, which take as long as a small operation does.
+        return super(torch.autograd.Function, cls).apply(*arguments)  # type: ignore[misc]
+
+
+class _Matmul(Kernel):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, weight: Tensor) -> Tensor:
         ctx.save_for_backward(inputs, weight)
         return _product(inputs, weight)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, Tensor]:
         inputs, weight = ctx.saved_tensors
-        return _product(grad, weight.T), _product(inputs.T, grad)
+        if not ctx.needs_input_grad[0]:  # dense features
+            return None, (grad.T @ inputs).T
+        return both(lambda: _product(grad, weight.T), lambda: _product(inputs.T, grad))
 
 
-class _Transpose(torch.autograd.Function):
+class _Transpose(Kernel):
     @staticmethod
     def forward(ctx: Any, matrix: Tensor) -> Tensor:
         return _transposed(matrix)
@@ -61,7 +74,7 @@ class _Transpose(torch.autograd.Function):
         return _transposed(grad)
 
 
-class _Elu(torch.autograd.Function):
+class _Elu(Kernel):
     @staticmethod
     def forward(ctx: Any, x: Tensor) -> Tensor:
         slope = x.clamp(max=0).mul_(LOG2_E).exp2_()  # e^x below zero, and 1 above

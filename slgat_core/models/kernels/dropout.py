@@ -52,5 +52,7 @@ class FeatureDropout(nn.Dropout):
     def forward(self, x: Tensor) -> Tensor:
         if not self.training or self.p == 0:
             return x
+        if x[:100].count_nonzero() > x[:100].numel() / 2:  # dense features, to judge by the first rows
+            return super().forward(x)
         used = x.nonzero(as_tuple=True)
         return torch.zeros_like(x).index_put_(used, super().forward(x[used]))

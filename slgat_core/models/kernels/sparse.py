@@ -15,7 +15,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from slgat_core.data.graph import with_self_loops
-from slgat_core.models.kernels.dense import LOG2_E, matmul
+from slgat_core.models.kernels.dense import LOG2_E, Kernel, matmul
+from slgat_core.models.kernels.second_core import both, has_second_core
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta|Sparse invariant checks")
 
@@ -35,9 +36,21 @@ class Pattern:
     @cached_property
     def transposed(self) -> tuple["Pattern", Tensor]:
         """The transpose's pattern, and the order that takes values there. Only gradients need it."""
+        return self._with_order(self._flipped())
+
+    @cached_property
+    def transposed_halves(self) -> list[tuple["Pattern", Tensor]]:
+        """`transposed`, as two blocks of rows with about as many entries each."""
+        flipped = self._flipped()
+        middle = np.searchsorted(flipped.indptr, flipped.nnz // 2)
+        return [self._with_order(flipped[:middle]), self._with_order(flipped[middle:])]
+
+    def _flipped(self) -> sparse.csr_array:
         places = np.arange(len(self.columns), dtype=np.int32)
         layout = places, self.columns.cpu().numpy(), self.starts.cpu().numpy()
-        flipped = sparse.csr_array(layout, shape=self.shape).T.tocsr()
+        return sparse.csr_array(layout, shape=self.shape).T.tocsr()
+
+    def _with_order(self, flipped: sparse.csr_array) -> tuple["Pattern", Tensor]:
         return Pattern(flipped, self.columns.device), _indices(flipped.data, self.columns.device)
 
     def times(self, values: Tensor, dense: Tensor) -> Tensor:
@@ -64,7 +77,7 @@ class SparseMatrix:
         return cls(Pattern(matrix, device), torch.as_tensor(matrix.data, dtype=torch.float32, device=device))
 
     def with_values(self, values: Tensor) -> "SparseMatrix":
-        return SparseMatrix(self.pattern, values)
+        return type(self)(self.pattern, values)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         if not torch.is_grad_enabled():
@@ -136,7 +149,7 @@ def project(inputs: Tensor | SparseMatrix, weight: Tensor) -> Tensor:
     return inputs @ weight if isinstance(inputs, SparseMatrix) else matmul(inputs, weight)
 
 
-class _Product(torch.autograd.Function):
+class _Product(Kernel):
     @staticmethod
     def forward(ctx: Any, pattern: Pattern, values: Tensor, dense: Tensor) -> Tensor:
         ctx.pattern = pattern
@@ -146,13 +159,21 @@ class _Product(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
         pattern, (values, dense) = ctx.pattern, ctx.saved_tensors
-        grad_values = grad_dense = None
+        if not ctx.needs_input_grad[2]:
+            return None, row_products(pattern, grad, dense), None
+        grad = grad.contiguous()
+
+        def grad_dense(transposed: Pattern, order: Tensor) -> Tensor:
+            return transposed.times(values.index_select(0, order), grad)
+
         if ctx.needs_input_grad[1]:
-            grad_values = row_products(pattern, grad, dense)
-        if ctx.needs_input_grad[2]:
-            transposed, order = pattern.transposed
-            grad_dense = transposed.times(values.index_select(0, order), grad)
-        return None, grad_values, grad_dense
+            return None, *both(
+                lambda: row_products(pattern, grad, dense), lambda: grad_dense(*pattern.transposed)
+            )
+        if has_second_core():
+            upper, lower = pattern.transposed_halves
+            return None, None, torch.cat(both(lambda: grad_dense(*upper), lambda: grad_dense(*lower)))
+        return None, None, grad_dense(*pattern.transposed)
 
 
 def row_products(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
@@ -167,7 +188,7 @@ def row_products(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
     return entries.values()
 
 
-class _Gather(torch.autograd.Function):
+class _Gather(Kernel):
     @staticmethod
     def forward(ctx: Any, pattern: Pattern, by_node: Tensor, by_row: bool) -> Tensor:
         ctx.pattern, ctx.by_row = pattern, by_row
@@ -181,7 +202,7 @@ class _Gather(torch.autograd.Function):
         return None, transposed.reduce_rows(grad.index_select(0, order)), None
 
 
-class _RowSoftmax(torch.autograd.Function):
+class _RowSoftmax(Kernel):
     @staticmethod
     def forward(ctx: Any, pattern: Pattern, score: Tensor) -> Tensor:
         weights = score.mul(LOG2_E).exp2_()
