@@ -1,13 +1,11 @@
 """The graph with a run's results on it, for Gephi. Streamed, since NetworkX would hold it all in memory."""
 
-from collections.abc import Iterator
+from html import escape
 from typing import BinaryIO
 
 import pandas as pd
-from markupsafe import Markup, escape
 
-from slgat_core.exports import tables
-from slgat_core.exports.templating import TEMPLATES
+from slgat_core.exports import columns, tables
 from slgat_core.runs.record import Run
 
 # In an attribute, XML reads a bare tab or line break as a space. It cannot hold other control characters.
@@ -32,20 +30,29 @@ def write_graphml(run: Run, file: BinaryIO) -> None:
         edges = pd.DataFrame({"source": source, "target": target})
     if run.recorded:
         nodes = pd.concat([nodes, tables.embeddings(run).drop(columns="id")], axis=1)
-    document = TEMPLATES.get_template("graph.graphml").stream(
-        node_keys=_keys(nodes)[1:], edge_keys=_keys(edges)[2:], nodes=_rows(nodes), edges=_rows(edges)
-    )
-    document.enable_buffering(1000)
-    document.dump(file, "utf-8")
+    file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
+    file.write(b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
+    for element, data in ("node", nodes.iloc[:, 1:]), ("edge", edges.iloc[:, 2:]):
+        for k, (name, column) in enumerate(data.items()):
+            kind = "string" if columns.is_text(column) else "double"
+            key = f'<key id="{element[0]}{k}" for="{element}" attr.name="{name}" attr.type="{kind}"/>\n'
+            file.write(key.encode())
+    file.write(f'<graph edgedefault="{"directed" if edges.shape[1] > 2 else "undirected"}">\n'.encode())
+    _write_elements(file, "node", ["id"], nodes)
+    _write_elements(file, "edge", ["source", "target"], edges)
+    file.write(b"</graph>\n</graphml>\n")
 
 
-def _keys(table: pd.DataFrame) -> list[tuple[str, str]]:
-    return [(name, "double" if kind.kind == "f" else "string") for name, kind in table.dtypes.items()]
-
-
-def _rows(table: pd.DataFrame) -> Iterator[list[Markup]]:
-    for cells in table.itertuples(index=False):
-        yield [
-            Markup(str(escape(cell)).translate(_CONTROLS) if isinstance(cell, str) else f"{cell:.7g}")
-            for cell in cells
-        ]
+def _write_elements(file: BinaryIO, element: str, attributes: list[str], table: pd.DataFrame) -> None:
+    """An `element` for each row of `table`. Its first columns are the `attributes`, and the rest its data."""
+    cells = [
+        columns.escaped(column, lambda text: escape(text).translate(_CONTROLS)) for _, column in table.items()
+    ]
+    for part in columns.in_parts(cells):
+        pieces = [f"<{element}"]
+        for name, values in zip(attributes, part, strict=False):
+            pieces += [f' {name}="', values, '"']
+        pieces.append(">")
+        for k, values in enumerate(part[len(attributes) :]):
+            pieces += [f'<data key="{element[0]}{k}">', values, "</data>"]
+        columns.write_rows(file, *pieces, f"</{element}>\n")

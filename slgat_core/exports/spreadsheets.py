@@ -1,85 +1,89 @@
 """A table as CSV or as an Excel workbook. In both, text stays text."""
 
 import codecs
-import io
-import math
-import tempfile
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from datetime import datetime
-from typing import BinaryIO
+import re
+from html import escape
+from typing import IO, BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
-from xlsxwriter.format import Format
-from xlsxwriter.worksheet import Worksheet
+from openpyxl.utils import get_column_letter
 
-from slgat_core import files
 from slgat_core.errors import InputError
+from slgat_core.exports import columns
 from slgat_core.exports.formulas import defused
+from slgat_core.exports.templating import TEMPLATES
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 SHEET_COLUMNS = 16_384
+CELL_LETTERS = 32_767
+BOLD, AS_TEXT = 1, 2  # places in the list of styles in workbook.xml
+PLAIN_ZIP_BYTES = 2**31 - 1  # a larger sheet needs the ZIP64 format, which old programs cannot open
+# Excel writes what XML cannot hold as _x0007_. So an underscore that starts such a text is written so too.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
-    def safe(column: pd.Series) -> pa.Array:
-        if pd.api.types.is_numeric_dtype(column):
-            return pa.array(column)
-        places, texts = column.factorize()
-        return pa.array([defused(text) for text in texts.tolist()]).take(places)
-
+    """Writes `table` to `file` in UTF-8, with an apostrophe before any text that looks like a formula."""
     file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
-    columns = [safe(column) for _, column in table.items()]
-    pyarrow.csv.write_csv(pa.table(columns, names=[defused(name) for name in table.columns]), file)
+    safe = [columns.escaped(column, defused) for _, column in table.items()]
+    pyarrow.csv.write_csv(pa.table(safe, names=[defused(name) for name in table.columns]), file)
 
 
 def write_excel(table: pd.DataFrame, file: BinaryIO, title: str) -> None:
-    """A table that is too long for one sheet goes on in the next."""
+    """Writes `table` to `file` as a workbook, in a sheet with this `title` and, if it is too long, in more.
+
+    The XML is written here, since the libraries for it go cell by cell, which takes ten times as long.
+    """
     if table.shape[1] > SHEET_COLUMNS:
         raise InputError(f"Excel holds {SHEET_COLUMNS:,} columns, and this has {table.shape[1]:,}. Use CSV.")
-    with _workbook(whole := io.BytesIO()) as book:
-        bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-        for part, start in enumerate(range(0, len(table), SHEET_ROWS), 1):
-            sheet = book.add_worksheet(title if part == 1 else f"{title} {part}")
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, table.shape[1] - 1, 18)
-            for column, name in enumerate(table.columns):
-                _write_text(sheet, 0, column, name, bold)
-            for row, cells in enumerate(table[start : start + SHEET_ROWS].itertuples(index=False), 1):
-                for column, cell in enumerate(cells):
-                    if isinstance(cell, str):
-                        _write_text(sheet, row, column, cell, as_text)
-                    elif math.isfinite(cell):
-                        sheet.write_number(row, column, cell)
-    file.write(whole.getbuffer())
+    starts = range(0, max(len(table), 1), SHEET_ROWS)
+    titles = [title, *(f"{title} {part}" for part in range(2, len(starts) + 1))]
+    xml = vars(TEMPLATES.get_template("workbook.xml").module)
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as book:
+        for path, text in {
+            "[Content_Types].xml": xml["content_types"](titles),
+            "_rels/.rels": xml["start"](),
+            "xl/workbook.xml": xml["workbook"](titles),
+            "xl/_rels/workbook.xml.rels": xml["parts"](titles),
+            "xl/styles.xml": xml["styles"](),
+        }.items():
+            with book.open(path, "w") as part:  # unlike `writestr`, this gives every file the same date
+                part.write(text.encode())
+        for number, start in enumerate(starts, 1):
+            rows = table[start : start + SHEET_ROWS]
+            corner = f"{get_column_letter(rows.shape[1])}{len(rows) + 1}"
+            cells = [_cells(column) for _, column in rows.items()]
+            is_huge = sum(column.nbytes for column in cells) + 100 * rows.size > PLAIN_ZIP_BYTES
+            with book.open(f"xl/worksheets/sheet{number}.xml", "w", force_zip64=is_huge) as sheet:
+                sheet.write(xml["sheet_start"](corner, rows.shape[1]).encode())
+                _write_rows(sheet, 1, [pa.array([_excel_text(name)]) for name in rows.columns], BOLD)
+                _write_rows(sheet, 2, cells, AS_TEXT)
+                sheet.write(b"</sheetData></worksheet>")
 
 
-@contextmanager
-def _workbook(file: BinaryIO) -> Iterator[Workbook]:
-    """XlsxWriter keeps the rows in temporary files, which it leaves behind if it fails."""
-    full = f"There is no room for the Excel file in the temporary folder, {tempfile.gettempdir()}. Use CSV."
-    with files.explaining_full_disk(full), tempfile.TemporaryDirectory() as folder:
-        book = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
-        book.set_properties({"created": datetime(2000, 1, 1)})  # so that one table always gives one file
-        try:
-            yield book
-            book.close()
-        except FileCreateError as error:
-            traceback.clear_frames(error.args[0].__traceback__)  # closes its half-written archive now
-            raise error.args[0] from None
-        finally:
-            for sheet in book.worksheets():
-                with suppress(OSError):
-                    sheet.row_data_fh.close()
+def _cells(column: pd.Series) -> pa.Array:
+    """An empty text, or a number that Excel cannot hold, is null: it gets no cell."""
+    if columns.is_text(column):
+        return columns.escaped(column, lambda text: _excel_text(text) or None)
+    return pa.array(column.to_numpy(), mask=~np.isfinite(column.to_numpy()))
 
 
-def _write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format) -> None:
-    if text.startswith("<r>"):  # XlsxWriter would take this for its own markup, unless it comes in pieces
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
-    elif text:
-        sheet.write_string(row, column, text, style)
+def _excel_text(text: str) -> str:
+    return escape(_NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text[:CELL_LETTERS]), quote=False)
+
+
+def _write_rows(sheet: IO[bytes], first_row: int, cells: list[pa.Array], text_style: int) -> None:
+    """Text is an inline string, which is never read as a formula or a number."""
+    as_text = f'" s="{text_style}" t="inlineStr"><is><t xml:space="preserve">', "</t></is></c>"
+    tags = [as_text if pa.types.is_string(column.type) else ('"><v>', "</v></c>") for column in cells]
+    numbers = pa.array(np.arange(len(cells[0])) + first_row)
+    for row, *values in columns.in_parts([numbers, *cells]):
+        written = (
+            columns.joined(f'<c r="{get_column_letter(k)}', row, before, value, after)
+            for k, (value, (before, after)) in enumerate(zip(values, tags, strict=True), 1)
+        )
+        columns.write_rows(sheet, '<row r="', row, '">', *written, "</row>")

@@ -1,4 +1,4 @@
-"""The templates of the GraphML file and of the report. Whatever goes into them is escaped."""
+"""The templates of the Excel files, the report and the site. Whatever goes into them is escaped."""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -11,10 +12,11 @@ import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 import slgat_core
 from slgat_core.errors import InputError
-from slgat_core.exports import bundle, spreadsheets
+from slgat_core.exports import bundle, columns, spreadsheets
 from slgat_core.exports.formulas import defused
 from tests.driver import findings, open_page
 from tests.exports.odd_graph import IDS, ODD, UNKNOWN_IDS, odd_files
@@ -92,6 +94,27 @@ def test_excel_keeps_ids_exactly_and_holds_no_formula(run):
     assert [row[0].value for row in rows] == list(run.graph.ids)
     assert {row[2].value for row in rows} == {*ODD, None}
     assert {(row[0].data_type, row[3].data_type, row[4].data_type) for row in rows} == {("s", "s", "n")}
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.text(st.characters(codec="utf-8")) | st.sampled_from(["_x0041_", " a\r\nb ", "&amp;<", ""]),
+            st.floats(),
+            st.integers(-(10**15), 10**15),
+        )
+    )
+)
+def test_excel_gives_back_any_table(rows):
+    table = pd.DataFrame(rows, columns=["<text>", "float", "whole"]).astype(
+        {"float": float, "whole": "int64"}
+    )
+    with patch.object(columns, "CELLS_AT_ONCE", 8):
+        header, *read = workbook(written(spreadsheets.write_excel, table, "t"))["t"].values
+    assert header == tuple(table.columns)
+    assert [(unescape(text or ""), number and float(number), whole) for text, number, whole in read] == [
+        (text, number if np.isfinite(number) else None, whole) for text, number, whole in rows
+    ]
 
 
 def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(monkeypatch):
