@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Callable
+from typing import Any
 
 from slgat_core import files
 from slgat_core.data.dataset import load_dataset
@@ -16,6 +17,7 @@ from slgat_core.runs.store import Store
 
 Progress = Callable[[float], None]
 log = logging.getLogger(__name__)
+pre_trained: dict[str, Any] = {}  # this process's latest pre-training in a comparison: see `perform`
 
 
 def execute(store: Store, job: Job, progress: Progress = lambda share_done: None) -> None:
@@ -72,7 +74,7 @@ def _train(store: Store, job: Job, progress: Progress) -> None:
         if run.spec.run_id(dataset) != run.id:
             raise LabError("This run was asked for by another version of SLGAT Lab. Ask for it anew.")
         graphs = store.disk.keep_data(run, dataset)
-        result = perform(run.spec, dataset, run.folder if record else None, report)
+        result = perform(run.spec, dataset, run.folder if record else None, report, pre_trained)
         with store.db.transaction():  # so that it is cancelled, failed or finished, never two of these
             store.queue.report(job, 1)
             store.finish(run, result, record)

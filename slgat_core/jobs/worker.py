@@ -13,7 +13,7 @@ import time
 
 from slgat_core import files
 from slgat_core.errors import LabError
-from slgat_core.jobs.execute import execute
+from slgat_core.jobs.execute import execute, pre_trained
 from slgat_core.jobs.housekeeping import tidy_up
 from slgat_core.models import plugins
 from slgat_core.runs import background, workers
@@ -62,7 +62,7 @@ def main(lane: Lane, parent: str, command: str, others: list[Lane], warm: bool) 
 def _next_job(line: Queue, lane: Lane, parent: str) -> Job | None:
     try:
         return line.take_next(
-            lane, parent, lambda job: all(map(plugins.has, job.payload.get("own code", ())))
+            lane, parent, lambda job: all(map(plugins.has, job.payload.get("own code", ()))), pre_trained
         )
     except LabError as error:  # a full disk, say: wait until it passes
         print(f"slgat: {error}", file=sys.stderr)

@@ -10,7 +10,7 @@ import torch
 
 from slgat_core import files
 from slgat_core.baselines.catalogue import fit_baseline
-from slgat_core.data.dataset import Dataset, Task
+from slgat_core.data.dataset import Dataset, Task, is_large
 from slgat_core.models.base import Inputs, build_model
 from slgat_core.models.seeding import seeded
 from slgat_core.runs.needs import bytes_needed
@@ -25,7 +25,6 @@ from slgat_core.training.validation import Step
 CHECKPOINTS = 40
 RECORD_BYTES = 190 * 10**6
 REPORT_SECONDS = 0.25
-TWO_CORES_FROM = 500_000  # edges and feature values; on fewer, the threads would mostly wait for each other
 Report = Callable[[float], None]  # takes the share of the run that is done
 
 
@@ -57,7 +56,7 @@ def perform(
         training = _go_on(spec, report, *shared) if shared else _start(spec, dataset, folder, report)
         recorder = cast(Recorder, training.observer)
         # In a comparison, the other cores have runs of their own.
-        two_cores = folder and _gains_from_two_cores(spec, task)
+        two_cores = folder and spec.device == "cpu" and is_large(dataset.graph) and cores() > 1
         with shortcuts.on_two_cores(training, spec.trains_plainly) if two_cores else nullcontext():
             if not shared:
                 training.pre_train()
@@ -86,10 +85,6 @@ def _go_on(spec: RunSpec, report: Report, shared: Training, seconds: float) -> T
     training.model.settings = recorder.spec = spec
     recorder.report, recorder.start = report, time.perf_counter() - seconds
     return training
-
-
-def _gains_from_two_cores(spec: RunSpec, task: Task) -> bool:
-    return spec.device == "cpu" and task.adjacency.nnz + task.features.nnz >= TWO_CORES_FROM and cores() > 1
 
 
 def _fit_baseline(spec: RunSpec, dataset: Dataset, task: Task) -> Result:

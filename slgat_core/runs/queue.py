@@ -5,8 +5,9 @@ import math
 import os
 import time
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 import psutil
@@ -15,6 +16,7 @@ from slgat_core.runs.database import Database
 
 # Each lane has workers of its own, so a short job never waits for a run.
 Lane = Literal["train", "analysis", "umap"]
+LOOK_AHEAD = 16  # places in the line among which a comparison's runs may be reordered
 INTERRUPTED = "Its worker stopped without warning, perhaps for lack of memory"
 
 # Each person's first job comes before anyone's second; whoever was served longest ago goes first.
@@ -50,6 +52,11 @@ class Job:
     @property
     def failed(self) -> bool:
         return self.state == "failed"
+
+    @property
+    def pre_training(self) -> str | None:
+        """A run in a comparison has a key here, which is equal for runs that can share their pre-training."""
+        return self.payload.get("pre-training")
 
     @property
     def seconds_left(self) -> float | None:
@@ -178,20 +185,42 @@ class Queue:
     # What a worker does.
 
     def take_next(
-        self, lane: Lane, parent: str = "", accepts: Callable[[Job], bool] = lambda job: True
+        self,
+        lane: Lane,
+        parent: str = "",
+        accepts: Callable[[Job], bool] = lambda job: True,
+        pre_trained: Collection[str] = (),
     ) -> Job | None:
         """Takes the first job in `lane` that the worker `accepts`.
 
-        `parent` is as in `take`. In a command, only jobs that it waits for are taken.
+        `parent` is as in `take`. In a command, only jobs that it waits for are taken. `pre_trained` has the
+        keys of the pre-training that the worker has at hand.
         """
-        if not self._db.query("SELECT 1 FROM jobs WHERE state = 'queued' AND lane = ? LIMIT 1", lane):
-            return None
-        asked = {job for (job,) in self._db.query("SELECT job FROM waiters WHERE command = ?", self.command)}
-        for job_id in self.places(lane):
-            job = self.get(job_id) if job_id in asked or not self.command else None
-            if job and accepts(job) and (taken := self.take(job_id, parent)):
+        while self._db.query("SELECT 1 FROM jobs WHERE state = 'queued' AND lane = ? LIMIT 1", lane):
+            asked = {
+                job for (job,) in self._db.query("SELECT job FROM waiters WHERE command = ?", self.command)
+            }
+            jobs = (self.get(job_id) for job_id in self.places(lane) if job_id in asked or not self.command)
+            line = (job for job in jobs if job and accepts(job))
+            if (job := next(line, None)) is None:
+                break
+            if job.pre_training:
+                job = self._least_work(job, islice(line, LOOK_AHEAD), pre_trained)
+            if taken := self.take(job.id, parent):
                 return taken
         return None
+
+    def _least_work(self, first: Job, following: Iterable[Job], pre_trained: Collection[str]) -> Job:
+        """Reorders the runs of one comparison, so that those that share a pre-training go to one worker."""
+
+        def waiters(job: Job) -> set[str]:
+            return {name for (name,) in self._db.query("SELECT visitor FROM waiters WHERE job = ?", job.id)}
+
+        whose, elsewhere = waiters(first), {job.pre_training for job in self._jobs("state = 'running'")}
+        theirs = [first, *(job for job in following if job.pre_training and waiters(job) == whose)]
+        return min(
+            theirs, key=lambda job: (job.pre_training not in pre_trained, job.pre_training in elsewhere)
+        )
 
     def take(self, job_id: str, parent: str = "") -> Job | None:
         """Returns the job if it was still queued; it is then this process's. A worker names its `parent`."""

@@ -168,6 +168,7 @@ class Store:
     def _queue(self, run: Run, record: bool) -> None:
         run.spec.require_code()
         payload = {"run": run.id, "record": record, "own code": run.spec.own_code}
+        payload |= {} if record else {"pre-training": run.spec.pre_training_key}
         title = f"{run.spec.title} on {run.graph_title}, seed {run.spec.seed}"
         self.queue.submit(self.visitor, run.id, "train", "run", payload, title, rank=int(not record))
         if record and not self._will_record(run.id):  # a comparison asked first

@@ -19,6 +19,7 @@ from slgat_core.runs import perform as performing
 from slgat_core.runs.perform import perform
 from slgat_core.runs.record import Folder
 from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.store import Store
 from slgat_core.training.loop import Training
 
 SHORT = {"nodes": 200, "labels_per_class": 2, "epochs": 5, "iterations": 6, "self_training": True}
@@ -91,7 +92,7 @@ def test_two_cores_give_exactly_the_numbers_of_one(fields, tmp_path, monkeypatch
     spec, dataset = lesson(**fields)
     alone, threads, times = perform(spec, dataset), set(), Pattern.times
     monkeypatch.setattr(Pattern, "times", lambda *given: threads.add(threading.get_ident()) or times(*given))
-    monkeypatch.setattr(performing, "TWO_CORES_FROM", 0)
+    monkeypatch.setattr(performing, "is_large", lambda graph: True)
     monkeypatch.setattr(performing, "cores", lambda: 2)
     assert_same_run(perform(spec, dataset, Folder(tmp_path)), alone)
     assert len(threads) == 2
@@ -110,3 +111,22 @@ def test_runs_that_differ_only_afterwards_share_their_pre_training(model, monkey
     for spec, expected in zip(specs, alone, strict=True):
         assert_same_run(perform(spec, dataset, pre_trained=kept), expected)
     assert pre_trained == [0, 1]
+
+
+def test_two_workers_each_keep_to_their_own_pre_training():
+    ada, bob = Store("ada"), Store("bob")
+    off, on, other_off, other_on, bobs = [
+        store.submit(RunSpec.of("karate", attention=kind, self_training=lam > 0, lam=lam), record=False).id
+        for store, kind, lam in [
+            *((ada, kind, lam) for kind in ("gat", "uniform") for lam in (0, 1)),
+            (bob, "gat", 2),
+        ]
+    ]
+    queue = ada.queue
+    first = queue.take_next("train")
+    assert first.id == off
+    assert queue.take_next("train", pre_trained=[first.pre_training]).id == bobs  # people still take turns
+    second = queue.take_next("train")
+    assert second.id == other_off
+    assert queue.take_next("train", pre_trained=[second.pre_training]).id == other_on
+    assert queue.take_next("train").id == on  # rather than stand idle
