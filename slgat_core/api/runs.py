@@ -1,7 +1,6 @@
 """Training from Python, and what can be asked of a finished run."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
@@ -12,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from slgat_core.analysis.measures import Measures, measures
 from slgat_core.api.keywords import graph_and_settings
 from slgat_core.data.graph import Graph
-from slgat_core.errors import InputError, LabError
+from slgat_core.errors import InputError
 from slgat_core.exports import bundle, repeat, summary
-from slgat_core.jobs.execute import Progress, train_now
+from slgat_core.jobs.execute import train_now
+from slgat_core.jobs.yardstick import train_yardstick
 from slgat_core.runs.record import MOMENTS, Run, Summary
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
@@ -40,16 +40,7 @@ def train(graph: Any, model: Any = "slgat", *, label: str | None = None, **setti
             `score(label, centre, neighbour)`: a function, a class built as `Score(width)` or "FILE.py:score".
     """
     name, fields = graph_and_settings(graph, label, {"model": model, **settings})
-    return train_spec(RunSpec.of(name, **fields))
-
-
-def train_spec(spec: RunSpec, progress: Progress = lambda share_done: None) -> "Trained":
-    store = Store()
-    run = train_now(store, spec, progress)
-    if mlp := summary.yardstick_spec(spec):
-        with suppress(LabError):  # the run stands without its yardstick
-            train_now(store, mlp)
-    return Trained(run)
+    return Trained(train_now(Store(), RunSpec.of(name, **fields)))
 
 
 def open_run(run_id: str) -> "Trained":
@@ -108,7 +99,11 @@ class Trained:
 
     @property
     def yardsticks(self) -> dict[str, float]:
-        """The test accuracy of the `majority` class and, on your own graph, of an `mlp`."""
+        """The test accuracy of the `majority` class and, on your own graph, of an `mlp`.
+
+        The MLP is trained when this is first read.
+        """
+        train_yardstick(Store(), self.spec)
         return summary.yardsticks(self.record)
 
     @property

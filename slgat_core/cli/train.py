@@ -35,8 +35,10 @@ def train(
     """Train one model. The run appears in the app."""
     from slgat_core.api import own_code
     from slgat_core.api.graphs import graph_name
-    from slgat_core.api.runs import train_spec
+    from slgat_core.api.runs import Trained
     from slgat_core.data.catalogue import GRAPHS
+    from slgat_core.jobs.execute import train_now
+    from slgat_core.jobs.yardstick import train_yardstick, yardstick_meanwhile
     from slgat_core.runs.spec import RunSpec
     from slgat_core.runs.store import Store
 
@@ -58,12 +60,15 @@ def train(
     if spec.graph not in GRAPHS:
         for note in loaded.notes:
             print(f"- {note}", file=sys.stderr)
-    with options.progress_bar(f"{spec.title} on {loaded.title}") as progress:
-        run = train_spec(spec, progress)
-
-    if json:
-        yardsticks = {f"{name}_test_accuracy": score for name, score in run.yardsticks.items()}
-        measures = {f"test_{name}": getattr(run.measures, name) for name in ("macro_f1", "auc", "recall")}
-        options.print_json({"run_id": run.id, **asdict(run.summary), **measures, **yardsticks})
-    else:
-        print(run)
+    with yardstick_meanwhile(Store(), spec):
+        with options.progress_bar(f"{spec.title} on {loaded.title}") as progress:
+            run = Trained(train_now(Store(), spec, progress))
+        if json:
+            yardsticks = {f"{name}_test_accuracy": score for name, score in run.yardsticks.items()}
+            measures = {f"test_{name}": getattr(run.measures, name) for name in ("macro_f1", "auc", "recall")}
+            options.print_json({"run_id": run.id, **asdict(run.summary), **measures, **yardsticks})
+        else:
+            print(shown := repr(run), flush=True)
+            train_yardstick(Store(), spec)
+            for line in repr(run).splitlines()[len(shown.splitlines()) :]:  # the MLP's comes last
+                print(line)

@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 import slgat_core
 from slgat_core import cli
 from slgat_core.exports import bundle, repeat
+from slgat_core.runs import perform
+from slgat_core.runs.store import Store
 from tests.exports.odd_graph import odd_files
 from tests.helpers import trained
 
@@ -51,6 +53,18 @@ def test_training_on_files_reports_first_and_gives_yardsticks(tmp_path):
 
     again = json.loads(slgat(*shlex.split(run.command)[1:], "--json").stdout)
     assert (again["run_id"], again["mlp_test_accuracy"]) == (run.id, mlp)
+
+
+def test_the_mlp_is_trained_only_after_the_result_is_given(tmp_path, monkeypatch):
+    paths = odd_files(tmp_path)
+    run = slgat_core.train(paths, epochs=5, iterations=5)
+    assert [one.spec.model for one in Store().runs()] == ["slgat"] and "MLP" not in repr(run)
+    assert f"{run.yardsticks['mlp']:.1%}  by an MLP" in repr(run)
+
+    fit = perform.fit_baseline
+    monkeypatch.setattr(perform, "fit_baseline", lambda *given: print("MLP starts") or fit(*given))
+    printed = slgat("train", *paths, *QUICK, "--seed=1").stdout
+    assert printed.index("commonest class") < printed.index("MLP starts") < printed.index("by an MLP")
 
 
 def test_a_role_can_be_changed(tmp_path):

@@ -156,6 +156,7 @@ def test_graphml_survives_control_characters():
 
 
 def test_the_report_stands_alone_and_names_stay_text(run):
+    mlp = run.yardsticks["mlp"]
     page = BeautifulSoup(bundle.as_bytes(run.record, "report.html"), "html.parser")
     assert page.select("[src], [href], img") == []
     assert page.h1.text == f"{run.spec.title} on <img src=x>"
@@ -163,7 +164,7 @@ def test_the_report_stands_alone_and_names_stay_text(run):
     scores = {row.td.text: row.select("td")[2].text for row in page.select("tbody tr")}
     assert scores == {
         run.spec.title: f"{run.test_accuracy:.1%}",
-        "MLP": f"{run.yardsticks['mlp']:.1%}",
+        "MLP": f"{mlp:.1%}",
         "Always the commonest class": f"{run.yardsticks['majority']:.1%}",
     }
     assert all(name in " ".join(note.text for note in page.select(".note")) for name in ODD)
