@@ -1,5 +1,5 @@
-"""What every request passes first: known host names only, no other site's pages, and on a shared server the
-passphrase. It stands outside Streamlit, so it guards the websocket, uploads and downloads too."""
+"""What every request passes first: the checks of `hosting`, and on a shared server the passphrase. It stands
+outside Streamlit, so it guards the websocket, uploads and downloads too."""
 
 import asyncio
 import hmac
@@ -7,19 +7,16 @@ import os
 import secrets
 from importlib import resources
 from string import Template
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote
 
 import cachetools
-import streamlit as st
 from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
 
 from slgat_core import files
-from slgat_ui import visitor
+from slgat_ui import hosting, visitor
 
 WRONG_GUESS_SECONDS = 1.0
 COOKIE_SECONDS = 365 * 24 * 3600
@@ -28,25 +25,10 @@ PAGE = Template(resources.files("slgat_ui").joinpath("auth.html").read_text(enco
 
 
 def middleware() -> list[Middleware]:
-    hosts = st.get_option("server.allowedHosts") or ["localhost", "127.0.0.1"]
-    guards = [Middleware(TrustedHostMiddleware, hosts, www_redirect=False), Middleware(SameOrigin)]
+    guards = [Middleware(hosting.Hosting)]
     if visitor.is_shared():
         guards.append(Middleware(Auth, os.environ[visitor.PASSPHRASE]))
     return guards
-
-
-class SameOrigin:
-    """Streamlit's own check admits pages from any port of this machine, and asks an outside host for our
-    address before it refuses the others."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self.app
-        if scope["type"] != "lifespan" and _is_from_another_site(HTTPConnection(scope)):
-            answer = _refusal(scope, PlainTextResponse("Requests from other sites are refused.", 403))
-        await answer(scope, receive, send)
 
 
 class Auth:
@@ -58,7 +40,7 @@ class Auth:
         self._key = files.secret("door.key", secrets.token_hex()).encode() + _as_typed(passphrase).encode()
         self._right_answer = self._sign("passphrase", _as_typed(passphrase))
         self._turns: cachetools.LRUCache[str, asyncio.Lock] = cachetools.LRUCache(10_000)
-        self._health = "/".join(["", *filter(None, [_base_path()]), "_stcore/health"])
+        self._health = f"{hosting.base_path()}/_stcore/health"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer: ASGIApp
@@ -69,7 +51,7 @@ class Auth:
         elif self.admits(HTTPConnection(scope)):
             answer = self.app
         else:
-            answer = _refusal(scope, _form())
+            answer = hosting.refusal(scope, _form())
         await answer(scope, receive, send)
 
     def admits(self, connection: HTTPConnection) -> bool:
@@ -99,6 +81,7 @@ class Auth:
             visitor.COOKIE,
             f"{token}.{self._sign('visitor', token)}",
             COOKIE_SECONDS,
+            path=quote(hosting.base_path()) or "/",  # so that other apps on the host do not get it
             secure=request.url.scheme == "https",
             httponly=True,
             samesite="lax",
@@ -114,20 +97,5 @@ def _as_typed(passphrase: str) -> str:
     return "-".join(passphrase.casefold().replace("-", " ").split())
 
 
-def _base_path() -> str:
-    return st.get_option("server.baseUrlPath").strip("/")
-
-
-def _is_from_another_site(connection: HTTPConnection) -> bool:
-    origin = connection.headers.get("origin")
-    if origin is None or origin in st.get_option("server.corsAllowedOrigins"):
-        return False
-    return origin.partition("://")[2] != connection.headers.get("host")
-
-
 def _form(complaint: str = "") -> Response:
     return HTMLResponse(PAGE.substitute(complaint=complaint), 403, {"Cache-Control": "no-store"})
-
-
-def _refusal(scope: Scope, response: Response) -> ASGIApp:
-    return WebSocketClose(1008) if scope["type"] == "websocket" else response
