@@ -23,8 +23,8 @@ print(json.dumps([time.process_time() - start, int(peak) * 1024 / 1e6]))
 """
 PANDAS = MEASURE.format(imports="import pandas", work="[pandas.read_csv(path) for path in sys.argv[1:]]")
 INSPECT = MEASURE.format(
-    imports="import slgat_core.api.graphs\nfrom slgat_core.data.readers import assembly, formats\n"
-    "from slgat_core.cli import app",
+    imports="import slgat_core.api.graphs, sklearn.neighbors; from slgat_core.cli import app\n"
+    "from slgat_core.data.readers import assembly, formats",
     work="app(['inspect', *sys.argv[1:]], standalone_mode=False)",
 )
 

@@ -29,6 +29,13 @@ FORMATS = """
 
 A zip of the files will do. Leave the class blank where you do not know it, and it will be predicted.
 """
+HOLDS = {
+    "edges": "a list of edges",
+    "adjacency": "an adjacency matrix",
+    "features": "features",
+    "classes": "classes",
+    "nothing": "nothing of use: leave it out",
+}
 NOT_TEXT = re.compile(r"\.(graphml|gml|gexf|xml|npz|npy|mtx|mat|parquet|json|cyjs)\b", re.IGNORECASE)
 
 
@@ -201,8 +208,7 @@ def _more_choices(columns: tuple[Column, ...]) -> None:
                 if re.search(r"\.(csv|tsv|txt|npy|mtx)$", name)
             ]
             for file in dict.fromkeys([*tables, *single, *choices.holds]):
-                holds = {"edges": "a list of edges", "adjacency": "an adjacency matrix"}
-                pick(f"{file} holds", "holds", holds | {"features": "features", "classes": "classes"}, file)
+                pick(f"{file} holds", "holds", HOLDS, file)
                 if file in tables and not NOT_TEXT.search(file):
                     pick(f"The first row of {file}", "headers", {True: "is a header", False: "is data"}, file)
             pick("The decimal mark", "decimal", {".": "a point: 1,234.5", ",": "a comma: 1.234,5"})

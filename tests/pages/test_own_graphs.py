@@ -142,6 +142,19 @@ def test_an_unclear_class_is_asked_for_then_the_graph_is_kept_and_trained(home):
     assert list((home / "scratch").iterdir()) == []
 
 
+def test_choices_survive_another_file_and_another_tab():
+    app = press(sent(), "floor")
+    more = ("more.csv", b"id,size\n" + b"".join(b"%d,%d.5\n" % (k, k % 5) for k in range(12)), "text/csv")
+    app.file_uploader[0].set_value([*SENT, more])
+    assert "3 features and 3 classes" in words(settled(app))
+    tabs = next(tabs for tabs in app.segmented_control if tabs.label == "View")
+    own = tabs.value
+    tabs.set_value(tabs.options[0])
+    assert not settled(app).file_uploader
+    next(tabs for tabs in app.segmented_control if tabs.label == "View").set_value(own)
+    assert "3 features and 3 classes" in words(settled(app))
+
+
 def test_nothing_is_parsed_in_the_apps_process(monkeypatch):
     monkeypatch.setattr("slgat_core.data.readers.formats.read", lambda *_: pytest.fail("parsed here"))
     app = open_page("data", view="own")

@@ -28,6 +28,9 @@ NODES = pd.DataFrame({"id": range(COUNT)}).join(FEATURES).assign(label=WORDS[LAB
 NAMED, SQUARE = NODES.assign(id=NAMES), pd.DataFrame(ADJACENCY, NAMES, NAMES)
 SCRAMBLED = RNG.permutation(COUNT)
 HIDDEN = np.arange(COUNT) % 4 == 1
+WITH_ZEROS = pd.concat(  # the edges, and some pairs that are none
+    [EDGES.assign(w=1), pd.DataFrame(np.argwhere(ADJACENCY == 0)[::9], columns=EDGES.columns).assign(w=0)]
+)
 
 
 def csv(table, **options):

@@ -13,6 +13,7 @@ from tests.readers.one_graph import (
     ADJACENCY,
     COUNT,
     EDGES,
+    FEATURES,
     HIDDEN,
     LABELS,
     NAMED,
@@ -24,6 +25,7 @@ from tests.readers.one_graph import (
     SCRAMBLED,
     SHUFFLED,
     VALUES,
+    WITH_ZEROS,
     WORDS,
     assert_right,
     bare,
@@ -31,6 +33,7 @@ from tests.readers.one_graph import (
     edges,
     gml,
     graphml,
+    mat,
     matrices,
     melted,
     network,
@@ -39,7 +42,7 @@ from tests.readers.one_graph import (
     npy,
     text,
 )
-from tests.readers.samples import report
+from tests.readers.samples import report, saved, zipped
 
 
 def classes(names, unknown):
@@ -155,6 +158,39 @@ ASKED = {  # the files, a part of the question, and the place of the right answe
         "a header",
         0,
     ),
+    "a count above a lone column": (
+        nodes(NODES.drop(columns="label")) | {"labels.txt": f"{COUNT}\n" + bare(LABELS)},
+        "a header",
+        0,
+    ),
+    "a matrix from 1": (
+        edges(pd.DataFrame(ADJACENCY, range(1, 46), range(1, 46)).to_csv()),
+        "numbered from 1",
+        0,
+    ),
+    "Gephi's tables with numbers as labels": (
+        edges(csv(pd.DataFrame(np.argsort(SHUFFLED)[PAIRS], columns=["Source", "Target"])))
+        | {"gephi.csv": csv({"Id": range(COUNT), "Label": SHUFFLED})},
+        "fit both",
+        1,
+    ),
+    "real ids under any name": (network(gml, "key", "gml"), "fit both", 1),
+    "real ids beside rows with none": (
+        network(gml, "name", "gml", table=NODES.drop(columns="id")),
+        "more than one order",
+        0,
+    ),
+    "words before numbers": (nodes(f0=[f"about {value}" for value in VALUES[:, 0]]), "looks like data", 0),
+    "a long unit": (nodes(f0=[f"{value} metres per second" for value in VALUES[:, 0]]), "looks like data", 0),
+    "a second matrix": (mat(A=ADJACENCY, X=VALUES[:, :2], more=VALUES[:, 2:], y=LABELS), "Use that too", 0),
+    "a second matrix of no use": (mat(A=ADJACENCY, X=VALUES, more=ONE_HOT, y=LABELS), "Use that too", 1),
+    "an array for each feature": (
+        {"g.npz": saved(np.savez, edges=PAIRS, y=LABELS, **FEATURES)},
+        "No features are left",
+        0,
+    ),
+    "a drawing in a table": (nodes(r=SHUFFLED * 2, g=0, b=9, size=VALUES[:, 0]), "how a node is drawn", 0),
+    "zeros under any heading": (edges(csv(WITH_ZEROS.rename(columns={"w": "calls"}))), "zero for no edge", 0),
     "two columns that could be the weight": (
         edges(csv(melted(name="met").assign(year=2020)), table=NAMED),
         "zero for no edge",
@@ -196,6 +232,16 @@ def test_a_name_that_one_node_lacks_is_not_passed_over_for_positions(read):
         read(network(gml, "name", "gml", names))
 
 
+def test_a_file_in_an_archive_can_be_left_out(read):
+    files = {"g.zip": zipped(nodes() | {"old.pkl": b"\x80\x04N.", "towns.csv": "town,size\nAyr,4\n"})}
+    assert_right(read(files, holds={"old.pkl": "nothing", "towns.csv": "nothing"}).graph)
+
+
+def test_a_few_cells_that_are_no_numbers_are_named(read):
+    graph = read(nodes(f0=["<0.5", *VALUES[1:, 0]])).graph
+    assert "Warning: “<0.5” of “f0” in nodes.csv is no plain number" in report(graph)
+
+
 def test_007_is_not_7(read):
     with pytest.raises(InputError, match="No id in nodes"):
         read(nodes(id=[f"{node:03}" for node in range(COUNT)]))
@@ -210,7 +256,7 @@ def test_lists_of_unequal_length_are_words(read, write):
 
 
 def test_features_do_not_give_way_to_structural_ones_unasked(read):
-    files = nodes(NODES[["id", "label"]], dose=[f"x{value}" for value in VALUES[:, 0]])
+    files = nodes(NODES[["id", "label"]], code=NAMES)
     with pytest.raises(UnclearError, match="No features are left") as asked:
         read(files)
     assert read(files, **asked.value.answers["Leave it out"]).graph.feature_names[0] == "degree"
@@ -222,7 +268,7 @@ def test_a_drawing_is_no_feature(read):
         graph.nodes[node].update(
             x=VALUES[node, 0].item(), y=VALUES[node, 1].item(), label=str(WORDS[LABELS[node]])
         )
-    with pytest.raises(UnclearError, match="only where a node is drawn"):
+    with pytest.raises(UnclearError, match="only how a node is drawn"):
         read({"g.graphml": graphml(graph)})
     nx.set_node_attributes(graph, dict(enumerate((SHUFFLED > 9).tolist())), "selected")
     for content in {"g.graphml": graphml(graph)}, {"g.cyjs": json.dumps(nx.cytoscape_data(graph))}:

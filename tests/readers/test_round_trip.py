@@ -13,9 +13,11 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.io import mmwrite, savemat
 
+from slgat_core.analysis.overview import edge_homophily
 from slgat_core.data.readers import as_graph, read_files
-from tests.readers.samples import classes, links, saved, workbook
+from tests.readers.samples import classes, links, saved, workbook, zipped
 
 AWKWARD = [
     "007",
@@ -64,6 +66,20 @@ class Sample:
     def tables(self, suffix=".csv", columns=5, **options):
         tables = {"edges": self.edges, "nodes": self.nodes.iloc[:, :columns]}
         return {name + suffix: table.to_csv(index=False, **options) for name, table in tables.items()}
+
+    def square(self):
+        ids, marks = self.nodes["id"].tolist(), np.zeros((len(self.nodes),) * 2, dtype=int)
+        marks[tuple(self.pairs.T)] = 1
+        return pd.DataFrame(marks, ids, ids)
+
+    def with_nodes(self, nodes, **options):
+        return {
+            "edges.csv": self.edges.to_csv(index=False),
+            "nodes.txt": nodes.to_csv(index=False, **options),
+        }
+
+    def with_edges(self, name, content):
+        return {name: content, "nodes.csv": self.nodes.to_csv(index=False)}
 
     def arrays(self):
         names = sorted(set(self.nodes["class"]) - {""})
@@ -119,6 +135,44 @@ def networkx_file(name, write):
     return lambda sample: {name: saved(lambda stream: write(sample.network(), stream))}
 
 
+def vectors(write, **options):
+    return lambda sample: sample.with_nodes(
+        sample.nodes.iloc[:, :2].assign(x=[write(row) for row in sample.values]), **options
+    )
+
+
+def three_matrices(sample):
+    nodes = sample.nodes.set_index("id")
+    one_hot = pd.get_dummies(nodes["class"]).drop(columns="", errors="ignore").add_prefix("class_")
+    tables = {"adjacency": sample.square(), "features": nodes.iloc[::-1, 1:], "labels": one_hot * 1}
+    return {f"{name}.csv": table.to_csv(index_label="id") for name, table in tables.items()}
+
+
+def matlab(sample):
+    labels, names = sample.arrays()
+    arrays = {"A": sparse.csc_array(sample.square()), "X": sample.values, "gnd": labels}
+    return {"g.mat": saved(savemat, arrays | {name: texts.astype(object) for name, texts in names.items()})}
+
+
+def positions(sample):
+    network = nx.convert_node_labels_to_integers(sample.network(), label_attribute="name")
+    for _, attributes in network.nodes(data=True):
+        for name in set(attributes) - {"name"}:
+            del attributes[name]
+    return sample.with_edges("g.graphml", saved(lambda stream: nx.write_graphml(network, stream)))
+
+
+def with_counts(sample):
+    edges = pd.concat([sample.edges] * 5).to_csv(index=False, header=False, sep="\t")
+    return sample.with_edges("edges.txt", f"{len(sample.nodes)}\t{5 * len(sample.edges)}\n{edges}")
+
+
+def unknown_as(word):
+    return lambda sample: sample.with_nodes(
+        sample.nodes.replace({"class": {"": "" if "null" in set(sample.nodes["class"]) else word}})
+    )
+
+
 FORMATS = {
     "csv": Sample.tables,
     "tsv": lambda sample: sample.tables(".tsv", sep="\t"),
@@ -152,6 +206,26 @@ FORMATS = {
     "gnn-benchmark npz": benchmark_npz,
     "edges npz": edges_npz,
     "linqs": linqs,
+    "unknown classes": unknown_as("?"),
+    "vectors between commas": vectors(lambda row: ",".join(map(str, row)), sep="\t"),
+    "vectors as NumPy prints them": vectors(str),
+    "three matrices": three_matrices,
+    "npy": lambda sample: sample.with_edges("a.npy", saved(np.save, sample.square().to_numpy())),
+    "mtx": lambda sample: sample.with_edges("adj.mtx", saved(mmwrite, sparse.coo_array(sample.square()))),
+    "matlab": matlab,
+    "edge_index": lambda sample: sample.with_edges(
+        "ei.csv", pd.concat([sample.edges] * 3).T.to_csv(index=False, header=False)
+    ),
+    "melted": lambda sample: sample.with_edges(
+        "m.csv", sample.square().stack().to_csv(index_label=["from", "to"])
+    ),
+    "ids that are positions": positions,
+    "a line of counts": with_counts,
+    "parquet": lambda sample: {
+        "e.parquet": sample.edges.to_parquet(),
+        "n.parquet": sample.nodes.to_parquet(),
+    },
+    "zip": lambda sample: {"g.zip": zipped(sample.tables())},
 }
 
 
@@ -166,14 +240,25 @@ def assert_holds(graph, sample):
 
 
 @pytest.mark.parametrize("name", FORMATS)
-@settings(max_examples=8, phases=[Phase.generate])  # shrinking these takes minutes
+@settings(max_examples=6, phases=[Phase.generate])  # shrinking these takes minutes
 @given(samples())
 def test_files(name, sample):
+    assert_holds(read_back(name, sample), sample)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("name", FORMATS)
+@settings(max_examples=40, phases=[Phase.generate])
+@given(samples())
+def test_many_more_files(name, sample):
+    assert_holds(read_back(name, sample), sample)
+
+
+def read_back(name, sample):
     with tempfile.TemporaryDirectory() as folder:
         for file, content in FORMATS[name](sample).items():
             Path(folder, file).write_bytes(content.encode() if isinstance(content, str) else content)
-        graph = read_files(Path(folder).iterdir()).graph
-    assert_holds(graph, sample)
+        return read_files(folder).graph
 
 
 @settings(max_examples=8, phases=[Phase.generate])
@@ -184,3 +269,32 @@ def test_objects_in_any_row_order(sample):
     assert_holds(as_graph(sample.network()), sample)
     assert_holds(as_graph(sample.edges, nodes=sample.nodes.set_index("id")), sample)
     assert as_graph(sample.edges[::-1], nodes=sample.nodes[::-1]).fingerprint == graph.fingerprint
+
+
+def answers(rng, rows):
+    """Answers from 1 to 5, so that many distances tie, in a table sorted by a class that they do not tell."""
+    table = pd.DataFrame(rng.integers(1, 6, size=(rows, 3)), columns=["q1", "q2", "q3"])
+    return table.assign(label=np.repeat(["no", "yes"], rows // 2))
+
+
+@settings(max_examples=8, phases=[Phase.generate])
+@given(st.integers(0, 1000))
+def test_a_plain_table_in_any_row_order(seed):
+    rng = np.random.default_rng(seed)
+    table = answers(rng, 200).assign(id=[f"p{row}" for row in range(200)])
+    shuffled = table.iloc[rng.permutation(200)].reset_index(drop=True)
+    assert as_graph(table).fingerprint == as_graph(shuffled).fingerprint
+
+    # With no ids a row is known only by its answers, so those that are joined are compared.
+    def joined(rows):
+        graph, texts = as_graph(rows), rows.iloc[:, :3].astype(str).agg("".join, axis=1).to_numpy()
+        return sorted(sorted(pair) for pair in texts[graph.edges].tolist())
+
+    assert joined(table.drop(columns="id")) == joined(shuffled.drop(columns="id"))
+
+
+@pytest.mark.parametrize("with_ids", [False, True])
+def test_ties_do_not_join_the_rows_of_a_class(with_ids):
+    table = answers(np.random.default_rng(0), 4000)
+    graph = as_graph(table.assign(id=range(4000)) if with_ids else table)
+    assert edge_homophily(graph) == pytest.approx(0.5, abs=0.03)

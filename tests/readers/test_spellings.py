@@ -2,6 +2,7 @@
 
 import json
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,6 +24,7 @@ from tests.readers.one_graph import (
     SHUFFLED,
     SQUARE,
     VALUES,
+    WITH_ZEROS,
     WORDS,
     assert_right,
     bare,
@@ -70,7 +72,24 @@ RIGHT = {
     | {"x.parquet": NODES[["id"]].assign(x=list(VALUES)).iloc[SHUFFLED].to_parquet()},
     "vectors in a file with no ids": nodes(NODES[["id", "label"]])
     | {"features.csv": csv({"embedding": VALUES.tolist()})},
+    "a list with no quotes": nodes()
+    | {"nodes.csv": vectors(np.ndarray.tolist)["nodes.txt"].replace('"', "")},
+    "vectors in JSON lines": {
+        "edges.csv": csv(EDGES),
+        "nodes.jsonl": NODES[["id", "label"]].assign(x=list(VALUES)).to_json(orient="records", lines=True),
+    },
     # Matrices
+    "adjacency under R's X0, X1": edges(
+        csv(pd.DataFrame(ADJACENCY).add_prefix("X").iloc[SHUFFLED], index=True)
+    ),
+    "half precision": matrices(npy(ADJACENCY.astype("f2")), npy(VALUES.astype(">f8")), npy(ONE_HOT), "npy"),
+    "MATLAB, a node in each column": mat(A=ADJACENCY, X=VALUES.T, Y=ONE_HOT.T),
+    "edge_index under a title": edges("Our edges\n\n" + bare(PAIRS.T * 1.0, sep=";", decimal=",")),
+    "edge_index with weights": edges(bare(WITH_ZEROS.T)),
+    "edge_index in brackets": edges(np.array2string(PAIRS.T, max_line_width=999), "ei.txt"),
+    "edge_index as a JSON list": edges(json.dumps(PAIRS.T.tolist()), "ei.json"),
+    "edge_index in Excel": {"g.xlsx": workbook(ei=pd.DataFrame(PAIRS.T), people=NODES)},
+    "edge_index in Parquet": edges(pd.DataFrame(PAIRS.T).to_parquet(), "ei.parquet"),
     "adjacency with ids": edges(SQUARE.to_csv(), "m.csv", NAMED),
     "adjacency with a corner": edges(SQUARE.to_csv(index_label="id"), "m.csv", NAMED.iloc[SHUFFLED]),
     "adjacency, columns in another order": edges(SQUARE.iloc[:, SHUFFLED].to_csv(), "adj.csv", NAMED),
@@ -190,7 +209,15 @@ RIGHT = {
     "counts above a square": edges(f"{COUNT}\n" + bare(ADJACENCY, sep=" "), "m.txt"),
     "word2vec's counts": nodes(NODES[["id", "label"]])
     | {"g.emb": f"{COUNT} 4\n" + bare(NODES.iloc[SHUFFLED, :5], sep=" ")},
+    "counts in words": edges(f"nodes {COUNT}\nedges {len(PAIRS)}\n" + bare(PAIRS, sep=" ")),
     # A weight of zero
+    "Neo4j's heading": edges(csv(WITH_ZEROS.rename(columns={"w": "weight:float"}))),
+    "yes and no": edges(csv(melted(name="met").replace({"met": {0: "no", 1: "yes"}})), table=NAMED),
+    "zeros in GraphML": edges(graphml(nx.from_pandas_edgelist(WITH_ZEROS, edge_attr="w")), "g.graphml"),
+    "zeros in npz": {
+        "g.npz": saved(np.savez, edges=WITH_ZEROS.iloc[:, :2], weights=WITH_ZEROS["w"], x=VALUES, y=LABELS)
+    },
+    "a type of edge is no weight": edges(csv(EDGES.assign(type=PAIRS[:, 0] % 2))),
     "stack": edges(csv(melted()), "m.csv", NAMED),
     "stack with no header": edges(bare(melted()), "m.csv", NAMED),
     "melt": edges(csv(SQUARE.reset_index().melt("index")), "m.csv", NAMED),
@@ -217,6 +244,12 @@ RIGHT = {
         )
     },
     "a zip of arrays": {"g.zip": zipped(matrices(npy(ADJACENCY), npy(VALUES), npy(LABELS), "npy"))},
+    "a zip of Spark's parts": {
+        "g.zip": zipped(
+            {"edges/part-0.parquet": EDGES.to_parquet(), "metadata.json": '{"by": "us"}'}
+            | {f"nodes/part-{part}.parquet": NODES[part::2].to_parquet() for part in (0, 1)}
+        )
+    },
     "a tgz": {"g.tgz": tarred(nodes())},
     "a trailing minus": nodes(f0=[f"{-value}-" if value < 0 else value for value in VALUES[:, 0]]),
     "Cytoscape's table": nodes(SUID=SHUFFLED + 70, selected=SHUFFLED > 9),
@@ -249,6 +282,7 @@ def test_matrices_in_python():
         ({"g.zip": zipped({"a/edges.csv": "0,1", "b/edges.csv": "0,1"})}, "files of one graph"),
         ({"g.zip": zipped({"g.pkl": b"\x80\x04N."})}, "is a pickle"),
         ({"g.zip": zipped({"in.zip": zipped(nodes())})}, "Unpack it"),
+        (edges(str(PAIRS), "edges.txt"), "as Python prints it"),
         ({"g.mat": b"MATLAB 7.3 MAT-file"}, "-v7"),
         ({"g.mat": mat(A=ADJACENCY)["graph.mat"][:400]}, "cut short"),
         ({"g.parquet": EDGES.to_parquet()[:-40]}, "cut short"),

@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.io import loadmat, mminfo, mmread, whosmat
 
 from slgat_core.data.readers import cells, class_column, conventions, limits, matrices
+from slgat_core.data.readers.choices import Choices, UnclearError
 from slgat_core.data.readers.contents import Contents, InputTable, Matrix
 from slgat_core.data.readers.fields import Field
 from slgat_core.data.readers.wording import quoted, quoted_list
@@ -61,7 +62,7 @@ def add_matrix_market(contents: Contents, file: str, data: bytes) -> None:
     add_array(contents, file, mmread(io.BytesIO(data)))
 
 
-def add_matlab(contents: Contents, file: str, data: bytes, mask_set: int) -> None:
+def add_matlab(contents: Contents, file: str, data: bytes, choices: Choices) -> None:
     """Adds the variables in the MATLAB `data` to `contents`, and the fields of any struct among them."""
     if data.startswith(b"MATLAB 7.3"):
         raise InputError(f"{file} is in MATLAB's format 7.3, which is not read. Save it with the option -v7.")
@@ -75,10 +76,10 @@ def add_matlab(contents: Contents, file: str, data: bytes, mask_set: int) -> Non
     arrays = {name: value for name, value in found.items() if getattr(value, "ndim", 0)}
     for matrix in filter(sparse.issparse, arrays.values()):
         matrix.check_format()  # SciPy otherwise trusts the indices
-    add_arrays(contents, file, arrays, mask_set, counts_from_one=True)
+    add_arrays(contents, file, arrays, choices, counts_from_one=True)
 
 
-def add_npz(contents: Contents, file: str, data: bytes, mask_set: int) -> None:
+def add_npz(contents: Contents, file: str, data: bytes, choices: Choices) -> None:
     """Adds the arrays in the npz `data` to `contents`. Pickled ones are never loaded."""
     arrays, pickled, archive = {}, [], zipfile.ZipFile(io.BytesIO(data))
     for member in archive.infolist():
@@ -106,14 +107,14 @@ def add_npz(contents: Contents, file: str, data: bytes, mask_set: int) -> None:
         getattr(matrix, "check_format", bool)()  # SciPy otherwise trusts the indices
         add_array(contents, file, matrix)
     else:
-        add_arrays(contents, file, arrays, mask_set)
+        add_arrays(contents, file, arrays, choices)
 
 
 def add_arrays(
-    contents: Contents, file: str, given: Mapping[str, Any], mask_set: int, counts_from_one: bool = False
+    contents: Contents, file: str, given: Mapping[str, Any], choices: Choices, counts_from_one: bool = False
 ) -> None:
     """Adds the named arrays `given` to `contents`: as one graph if a name says which holds the edges, and
-    otherwise one by one. `mask_set` picks the split, and `counts_from_one` is true of MATLAB."""
+    otherwise one by one. `counts_from_one` is true of MATLAB."""
     arrays = dict(given)  # each array is taken out as it is used
     for name, what in ("node_names", "nodes"), ("class_names", "classes"), ("attr_names", "features"):
         limits.check(what, np.size(arrays.get(name, [])), file)
@@ -126,13 +127,14 @@ def add_arrays(
         for name, array in arrays.items():
             add_array(contents, f"{file}/{name}" if len(arrays) > 1 else file, array)
         return
-    features, labels = _take(arrays, "features"), _take(arrays, "classes")
+    is_matrix = matrices.is_square(links)
+    size = links.shape[0] if is_matrix else None
+    features, labels = (_a_row_each(_take(arrays, what), size) for what in ("features", "classes"))
     if labels is not None and labels.ndim == 2 and labels.shape[0] == 1:
         labels = labels.T
-    is_matrix = matrices.is_square(links)
     pairs, weights = (np.empty((0, 2)), None) if is_matrix else matrices.edge_list(file, links)
-    if np.shape(arrays.get("edge_weight", 0)) == (len(pairs),):
-        weights = arrays.pop("edge_weight")
+    for name in [name for name in arrays if conventions.is_weight(name) and arrays[name].size == len(pairs)]:
+        weights = np.ravel(arrays.pop(name))
     count = links.shape[0] if is_matrix else int(pairs.max(initial=-1)) + 1
     count = next((rows.shape[0] for rows in (labels, features) if rows is not None and rows.ndim), count)
     limits.check("nodes", count, file)
@@ -165,7 +167,7 @@ def add_arrays(
     sizes += [rows.shape[0] for rows in (features, links if is_matrix else None) if rows is not None]
     if set(sizes) - {count}:
         raise InputError(f"The edges, features, classes and masks in {file} differ in their number of nodes.")
-    columns |= _chosen_masks(contents, file, masks, mask_set)
+    columns |= _chosen_masks(contents, file, masks, choices.mask_set)
 
     index = pd.Index(ids) if has_ids else None  # the rows of a bare matrix may be those of a node table
     if others or columns or has_ids:
@@ -181,10 +183,29 @@ def add_arrays(
         names = feature_names if len(feature_names) == features.shape[-1] else []
         contents.matrices.append(Matrix(file, features, index, names))
     for name, array in arrays.items():
-        if array.ndim == 2 and array.shape[0] == count and array.dtype.kind in "biuf" and features is None:
-            contents.matrices.append(Matrix(f"{file}/{name}", array, index, holds=None))
+        key = f"{file}/{name}"
+        is_data = array.ndim == 2 and array.shape[0] == count and array.dtype.kind in "biuf"
+        if is_data and (features is None or key in choices.holds):
+            contents.matrices.append(Matrix(key, array, index, holds=None))
+        elif is_data and name != "pos" and not name.startswith("edge") and array.shape[1] > 1:
+            raise UnclearError(
+                f"Beside its features, {file} has a row for each node in {quoted(name)}. Use that too?",
+                {
+                    "Yes, use it": {"holds": {key: "features"}},
+                    "No, leave it out": {"holds": {key: "nothing"}},
+                },
+            )
         elif name not in others:
             contents.notes.append(f"Did not use {quoted(name)} in {file}.")
+
+
+def _a_row_each(array: Any, count: int | None) -> Any:
+    """MATLAB programs often give each of the `count` nodes a column."""
+    return (
+        array.T
+        if array is not None and array.ndim == 2 and array.shape[0] != count == array.shape[1]
+        else array
+    )
 
 
 def _named(nodes: np.ndarray, ids: pd.Series) -> pd.Series:

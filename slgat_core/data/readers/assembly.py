@@ -20,16 +20,17 @@ from slgat_core.data.readers import (
     roles,
     structure,
 )
-from slgat_core.data.readers.choices import Choices, ColumnError, Reading, UnclearError
+from slgat_core.data.readers.choices import Choices, ColumnError, Reading, UnclearError, UnusedChoiceError
 from slgat_core.data.readers.contents import Contents, InputTable
 from slgat_core.data.readers.feature_builder import FeatureBuilder
 from slgat_core.data.readers.fields import Field
-from slgat_core.data.readers.wording import counted, quoted_list
+from slgat_core.data.readers.wording import counted, quoted, quoted_list
 from slgat_core.errors import InputError
 
 
 def assemble(contents: Contents, choices: Choices, title: str) -> Reading:
     """The graph called `title` that `contents` make, by convention except where `choices` say otherwise."""
+    _choose_files(contents, choices)
     fields = contents.fields  # as the files have them, before any is added or rewritten
     try:
         _check_rows(contents)
@@ -40,6 +41,20 @@ def assemble(contents: Contents, choices: Choices, title: str) -> Reading:
         refusal.columns = tuple(column.shown() for column in fields)
         raise refusal from None
     return Reading(graph, tuple(column.shown() for column in fields), tuple(leaking_features))
+
+
+def _choose_files(contents: Contents, choices: Choices) -> None:
+    """Checks the files that `choices` name, and drops the sheets and arrays that they leave out."""
+    files = [source.file for source in (*contents.tables, *contents.matrices)]
+    unwanted = [file for file, holds in choices.holds.items() if holds == "nothing"]
+    for name in "holds", "headers", "shift":
+        for file in set(getattr(choices, name)) - {*files, *unwanted}:
+            message = f"There is no table or matrix {quoted(file)}. The files are {quoted_list(files, 20)}."
+            raise UnusedChoiceError(message, {name: {file: None}})
+    if unwanted:
+        contents.notes.append(f"Left out {quoted_list(unwanted)}, as asked.")
+        contents.tables = [table for table in contents.tables if table.file not in unwanted]
+        contents.matrices = [matrix for matrix in contents.matrices if matrix.file not in unwanted]
 
 
 def _check_rows(contents: Contents) -> None:
@@ -91,8 +106,8 @@ def _graph(
     elif not _varies(values):
         if left_out:
             raise UnclearError(
-                f"No features are left, as {quoted_list([column.name for column in left_out])} in "
-                f"{left_out[0].file} cannot be read as any. Describe each node by its edges instead?",
+                f"No features are left without {quoted_list([column.name for column in left_out])} in "
+                f"{left_out[0].file}, so only the edges would describe a node. How should it be read?",
                 doubts.answers_about(left_out),
             )
         if feature_names:

@@ -13,6 +13,7 @@ GAPS += ["<na>", "--", "\\n", "nil", "unknown"]
 GAPS += ["#div/0!", "#value!", "#num!", "#ref!", "#name?"]  # a spreadsheet's errors
 _GROUPED = r"[+-]?(\d*|[1-9]\d{0,2}(\%s\d{2,3})*\%s\d{3})(\%s\d*)?([eE][+-]?\d+)?"
 _SPELLINGS = {".": _GROUPED % (",", ",", "."), ",": _GROUPED % (".", ".", ",")}
+_MAY_BE_NUMBER = re.compile(r"(?i)^\W*(\d|true|false|inf)")
 _DECORATION = "[ '’%$€£]"
 
 
@@ -57,7 +58,9 @@ def first_numbers(texts: pd.Series) -> pd.Series:
         texts.where(texts.str.match(r"\d{4}-\d\d-\d\d")), format="ISO8601", errors="coerce", utc=True
     )
     days = as_text((dates - pd.Timestamp(0, tz="UTC")).dt.days)
-    return days.where(dates.notna(), texts.str.extract(r"([-−]?[.,]?\d(?:[\d.,]*\d)?)")[0].fillna(""))
+    return days.where(
+        dates.notna(), texts.str.extract(r"([-−–]?[.,]?\d(?:[\d.,]*\d)?(?:[eE][-+]?\d+)?)")[0].fillna("")
+    )
 
 
 def plain_numbers(texts: pd.Index) -> np.ndarray:
@@ -67,11 +70,12 @@ def plain_numbers(texts: pd.Index) -> np.ndarray:
 
 def numbers_by_mark(texts: pd.Index) -> dict[str, np.ndarray]:
     """Numbers as people write them ($1,234.50 or 1.234,5 %), read once with each decimal mark."""
+    if not any(map(_MAY_BE_NUMBER.search, texts.tolist())):
+        return {mark: np.full(len(texts), np.nan) for mark in ".,"}
     bare = texts.str.normalize("NFKC")
-    bare = bare.where(
-        ~bare.str.contains(r"\d (?:\d\d?\b|\d{4})|, |[.,]\d+ \d+[.,]"), ""
-    )  # 1 234 is a number, but 1 2 3 a list
-    bare = bare.str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
+    is_list = bare.str.contains(r"\d (?:\d\d?\b|\d{4})|, |[.,]\d+ \d+[.,]")  # 1 2 3, but not 1 234
+    bare = bare.where(~is_list, "")
+    bare = bare.str.replace(_DECORATION, "", regex=True).str.replace("[−–]", "-", regex=True)
     bare = bare.str.replace(r"^\((.*)\)$|^(.+)-$", r"-\1\2", regex=True).str.lower()  # as accountants do
     bare = bare.where(bare != "true", "1").where(bare != "false", "0")
     readings = {}

@@ -18,7 +18,7 @@ Role = Literal[
     "ignored",
 ]  # fmt: skip
 ROLES: tuple[Role, ...] = get_args(Role)
-Holds = Literal["edges", "adjacency", "features", "classes"]
+Holds = Literal["edges", "adjacency", "features", "classes", "nothing"]
 
 
 class Choices(BaseModel):

@@ -55,6 +55,8 @@ class Matrix:
     def __post_init__(self) -> None:
         if self.values.ndim not in (1, 2) or self.values.dtype.kind not in "biuf":
             raise InputError(f"{self.file} is not a matrix of numbers.")
+        if self.values.dtype == np.float16 or not self.values.dtype.isnative:  # SciPy takes neither
+            self.values = self.values.astype(float)
         if self.values.ndim == 1:
             self.values = self.values.reshape(-1, 1)
         if sparse.issparse(self.values):
@@ -86,7 +88,8 @@ class Contents:
     def linked(self) -> pd.Index:
         """The ids that the edges name."""
         ends = [column.as_ids for _, column in self.having("source", "target")]
-        return cells.union(ends + [matrix.ids for matrix in self.adjacencies if matrix.ids is not None])
+        ends += [cells.whole_numbers(matrix.ids) for matrix in self.adjacencies if matrix.ids is not None]
+        return cells.union(ends)
 
     def of_kind(self, kind: Kind | None) -> list[InputTable]:
         return [table for table in self.tables if table.kind == kind]

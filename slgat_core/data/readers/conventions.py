@@ -1,6 +1,7 @@
 """What people call their columns. Names are compared in the form that `plain` gives."""
 
 import re
+from functools import lru_cache
 
 from slgat_core.data.readers.choices import Holds
 
@@ -34,11 +35,10 @@ ARRAYS = {
                  "attrmatrix", "attributes"),
     "classes": ("nodelabels", "labels", "label", "y", "gnd", "group", "class", "classes", "target"),
 }  # fmt: skip
-UNKNOWN_CLASS = {
-    "na", "nan", "null", "none", "nil", "missing", "unknown", "unk", "notknown", "undefined", "undetermined",
-    "unlabelled", "unlabeled", "notlabelled", "notlabeled", "nolabel", "unassigned", "unclassified",
-    "notavailable", "notspecified", "unspecified", "nodata", "tbd",
-}  # fmt: skip
+UNKNOWN_CLASS = re.compile(
+    "na|nan|nat|null|none|nil|missing|unk|tbd|unknown(class|label)?|nodata|no(class|label)|dontknow|(un|not)"
+    "(known|labell?ed|classified|assigned|specified|available|applicable|defined|determined|annotated|given|set)"
+)
 
 NOTES_SHEET = ("readme", "notes", "about", "info", "codebook", "legend", "dictionary", "datadictionary")
 
@@ -52,6 +52,7 @@ PARTS = {
 NO_PART = {"", "none", "na", "nan", "null", "unknown", "unlabelled", "unlabeled", "unused"}
 
 
+@lru_cache(maxsize=30_000)  # a wide table has as many names, and each is asked about often
 def plain(name: str) -> str:
     """`Node ID`, `node_id` and `#node-id` are one name."""
     return re.sub(r"(?<=_id)\(\w+\)$|[\W_]", "", name.casefold())  # Neo4j writes :START_ID(Person)
@@ -67,11 +68,9 @@ def is_network(file: str) -> bool:
     return bool(re.search(r"(?i)\.(graphml|gml|gexf|xml|cyjs|json/nodes|cyjs/nodes)$", file))
 
 
-def drawing(names: set[str], file: str) -> set[str]:
-    """Which of the plain `names` of the columns in `file` only say how a program drew the nodes."""
-    if any(signs <= names for signs in DRAWN_BY):
-        return names & DRAWING
-    return names & {"selected"} if is_network(file) else set()
+def is_drawn(names: set[str]) -> bool:
+    """Whether the plain `names` of a table's columns show that a drawing program has been at work."""
+    return any(signs <= names for signs in DRAWN_BY)
 
 
 def has_ends(names: list[str]) -> bool:
@@ -98,9 +97,8 @@ def class_prefix(name: str) -> str:
 
 def means_unknown(name: str) -> bool:
     """Whether a class's `name` is a word or a sign for "not known", such as N/A, (blank) or ?."""
-    return plain(name) in UNKNOWN_CLASS or bool(
-        re.fullmatch(r"\?+|[-–—._]+|\\N|\(blank\)|#[A-Z/0]+[!?]", name)
-    )
+    signs = r"\?+|[-–—._]+|\\N|\(blank\)|#[A-Z/0]+[!?]"
+    return bool(UNKNOWN_CLASS.fullmatch(plain(name)) or re.fullmatch(signs, name))
 
 
 def array_holds(file: str) -> Holds | None:
@@ -119,6 +117,19 @@ def array_holds(file: str) -> Holds | None:
 def may_identify(name: str) -> bool:
     """Whether a column of this `name` may hold what another table calls the nodes."""
     return plain(name) in NAME or plain(name).endswith(("name", "id"))
+
+
+def is_weight(name: str) -> bool:
+    """Whether an edge's attribute of this `name` is its weight, which is zero for no edge."""
+    return plain(name).removeprefix("edge") in WEIGHT or bool(
+        re.search("weight|similar|frequency|connected|^wt$", plain(name))
+    )
+
+
+def is_no_weight(name: str) -> bool:
+    """Whether an edge's attribute of this `name` says what kind of edge it is, or when it was made."""
+    kinds = "type|kind|class|label|categor|relation|layer|key|mask|time|date|year|day|step|directed|selected"
+    return is_serial(name) or bool(re.search(kinds, plain(name)))
 
 
 def is_serial(name: str) -> bool:

@@ -5,21 +5,23 @@ from slgat_core.data.readers.choices import UnclearError
 from slgat_core.data.readers.fields import Field
 from slgat_core.data.readers.wording import quoted_list
 
-DATA_OR_DRAWING = {"Only where it is drawn": "ignored", "They are data": "number"}
+CODE = r"(?i)[\da-f-]{16,}|\S+@\S+|\w+://\S+|10\.\d{4,}/\S+|(\d+\.){3}\d+"  # a hash, an address or a DOI
+AMOUNT = r"(?i)[^\w]{0,3}\d|(usd|eur|gbp|chf|kr|rs|r\$|ca)\W+\d|\D*\d+[.,]\d+\D*$"
 
 
 def ask_about(columns: list[Field]) -> None:
     """Raises the first question about `columns`, whose roles were guessed from their values, if any."""
     features = [column for column in columns if column.role in ("number", "category", "text", "list")]
-    if {column.plain_name for column in features} - {"z"} == {"x", "y"} and conventions.is_network(
-        features[0].file
-    ):
+    drawn = [column for column in features if column.plain_name in conventions.DRAWING]
+    names = {column.plain_name for column in drawn}
+    is_layout = {"x", "y"} <= names and drawn == features and conventions.is_network(drawn[0].file)
+    if is_layout or conventions.is_drawn(names):
         raise UnclearError(
-            f"The only features in {features[0].file} are x and y. "
-            "Are they data, or only where a node is drawn?",
+            f"Are {quoted_list([column.name for column in drawn], 8)} in {drawn[0].file} data, "
+            "or only how a node is drawn?",
             {
-                words: {"roles": {column.key: role for column in features}}
-                for words, role in DATA_OR_DRAWING.items()
+                "Only how it is drawn": {"roles": {column.key: "ignored" for column in drawn}},
+                "They are data": {"roles": {column.key: column.role for column in drawn}},
             },
         )
     if doubtful := [column for column in columns if _looks_like_other_data(column)]:
@@ -33,16 +35,17 @@ def ask_about(columns: list[Field]) -> None:
 
 def _looks_like_other_data(column: Field) -> bool:
     """Numbers with units, remarks or in an unknown spelling, dates, or a category with very many values."""
-    if column.kinds < 2 or not (
-        column.role == "ignored" or (column.role == "category" and column.kinds > 10)
+    if column.role not in ("ignored", "category", "text") or column.kinds < (
+        2 if column.role == "ignored" else 11
     ):
         return False
     texts = column.distinct
-    is_code = texts.str.fullmatch(r"(?i)[\da-f-]{16,}|\S+@\S+").all()
-    begins_with_number = texts.str.match(r"(?i)[^\w]{0,3}\d|(usd|eur|gbp|chf|kr|rs|r\$|ca)\W+\d").mean() > 0.5
     if column.role == "category":
         return cells.are_numbers(texts).mean() > 0.5
-    return not is_code and (begins_with_number or not column.is_mostly_distinct)
+    are_amounts = texts.str.match(AMOUNT).mean() > 0.5
+    if column.role == "text":  # the same few words around each number
+        return are_amounts and texts.str.replace(r"[-+\d.,]", "", regex=True).nunique() <= 3
+    return not texts.str.fullmatch(CODE).all() and (are_amounts or not column.is_mostly_distinct)
 
 
 def answers_about(columns: list[Field]) -> dict[str, dict]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from slgat_core.data.graph import simple_edges
-from slgat_core.data.readers import cells, conventions, lists, matrices
+from slgat_core.data.readers import cells, conventions, lists, matrices, own_split
 from slgat_core.data.readers.choices import Choices, Role, UnclearError
 from slgat_core.data.readers.contents import Contents, InputTable
 from slgat_core.data.readers.fields import Field, ListField
@@ -47,7 +47,7 @@ def _holds_neighbours(table: InputTable) -> bool:
 
 
 def find_columns(table: InputTable, contents: Contents) -> None:
-    """Gives the edge `table` of `contents` its source and target, and in a melted matrix its weight."""
+    """Gives the edge `table` of `contents` its source, its target and any weight."""
     if isinstance(table.fields[-1], ListField) and len(table.fields) == 2:
         items, lengths = lists.items_of(table.fields[1])
         sources = table.fields[0].take(np.repeat(np.arange(len(table)), lengths))
@@ -61,25 +61,49 @@ def find_columns(table: InputTable, contents: Contents) -> None:
             _check_first(table, found, wanted, contents)
     for role, column in zip(wanted, found, strict=False):
         column.role = role
-    if len(found) >= len(wanted) and not table.first("weight") and lists_every_pair(table):
-        numeric = [column for column in _open(table) if column.is_numeric]
-        if len(numeric) == 1:
-            numeric[0].role = "weight"
-        elif numeric and not any(column.plain_name in conventions.WEIGHT for column in numeric):
-            answers = {quoted(column.name): {"roles": {column.key: "weight"}} for column in numeric}
-            raise UnclearError(
-                f"{table.file} lists every pair of nodes. Which column is zero for no edge?", answers
-            )
+    if len(found) >= len(wanted) and not table.first("weight"):
+        _find_weight(table)
+    for column in table.having(None):
+        column.role = "ignored"
+
+
+def _find_weight(table: InputTable) -> None:
+    """The column named so, or the one amount in a melted matrix. Any other with zeros is asked about."""
+    columns = _open(table)
+    named = [column for column in columns if conventions.is_weight(column.name) or not table.has_header]
+    amounts = [column for column in columns if column.is_numeric or own_split.is_mask(column)]
+    if named or not amounts:
+        found = named[:1]
+    elif lists_every_pair(table):
+        found = amounts
+    else:
+        found = [column for column in amounts if not conventions.is_no_weight(column.name)]
+        found = [column for column in found if are_zero(column).mean() > 0.05 and column.kinds > 1]
+    if len(found) == 1 and (named or lists_every_pair(table)):
+        found[0].role = "weight"
+    elif found:
+        answers = {f"Zero in {quoted(column.name)}": {"roles": {column.key: "weight"}} for column in found}
+        answers["None: every row is an edge"] = {"roles": {column.key: "ignored" for column in found}}
+        raise UnclearError(
+            f"Some rows of {table.file} may be no edges. Which column is zero for no edge?", answers
+        )
+
+
+def are_zero(weights: Field) -> np.ndarray:
+    """Whether each of `weights` is zero, false or no."""
+    if weights.is_numeric:
+        return weights.numbers(strict=False) == 0
+    return weights.cells.str.lower().isin(own_split.NO - {""}).to_numpy()
 
 
 def lists_every_pair(table: InputTable) -> bool:
-    """Whether the edge `table` has a row for each pair of its nodes, as a melted matrix does."""
+    """Whether the edge `table` has a row for nearly each pair of its nodes, as a melted matrix does."""
     ends = table.having("source") + table.having("target")
-    if len(table) < 10 or any(len(table) < column.kinds * (column.kinds - 1) / 2 for column in ends):
+    if len(table) < 10 or any(len(table) < 0.45 * column.kinds * (column.kinds - 1) for column in ends):
         return False
     nodes = cells.union([column.distinct for column in ends])
     pairs = simple_edges(np.column_stack([column.places(nodes) for column in ends]))
-    return len(pairs) == len(nodes) * (len(nodes) - 1) / 2
+    return len(pairs) > 0.45 * len(nodes) * (len(nodes) - 1)
 
 
 def _open(table: InputTable) -> list[Field]:
@@ -123,17 +147,15 @@ def _check_first(table: InputTable, columns: list[Field], wanted: list[Role], co
     ids, last, count = _ids_elsewhere(table, contents), columns[-1], len(wanted)
     if not table.has_header and last.filled < len(table) and holds(last, ids.append(columns[0].as_ids)):
         raise InputError(
-            f"Cannot read {table.file}, which seems to hold an adjacency list. "
+            f"Cannot read {table.file}, which seems to hold an adjacency list or half a matrix. "
             "Give a table with a row for each edge, and the columns source and target."
         )
     if len(columns) > 20 and not table.has_header:
         raise InputError(
             f"{table.file} has {len(table):,} rows and {len(columns):,} columns. An adjacency matrix must be "
-            "square, and a table of edges has a few columns."
+            "square and hold only numbers, and a table of edges has a few columns."
         )
-    likely = [
-        column for column in columns if column.plain_name not in conventions.WEIGHT and holds(column, ids)
-    ]
+    likely = [column for column in columns if not conventions.is_weight(column.name) and holds(column, ids)]
     if len(likely) >= count and likely[:count] != columns[:count]:
         ways = [*combinations(likely[-4:], count), columns[:count]]
         raise UnclearError(

@@ -11,7 +11,7 @@ from scipy import sparse
 from slgat_core.data import features
 from slgat_core.data.readers import cells, label_leakage, limits, lists, matrices
 from slgat_core.data.readers.contents import Matrix
-from slgat_core.data.readers.fields import Field
+from slgat_core.data.readers.fields import Field, NumberField
 from slgat_core.data.readers.wording import counted, quoted, quoted_list
 from slgat_core.errors import InputError
 
@@ -81,6 +81,10 @@ class FeatureBuilder:
         for column in columns:
             if (gaps := np.isnan(column.numbers())).all():
                 raise InputError(f"{column} holds no numbers.")
+            if gaps.any() and (odd := _odd_cells(column, gaps)):
+                self.notes.append(
+                    f"Warning: {quoted_list(odd, 3)} of {column} is no plain number, and is read as missing."
+                )
             present |= ~gaps
         nodes = np.flatnonzero(present)
         limits.check("feature values", len(nodes) * len(columns), columns[0].file)
@@ -143,9 +147,7 @@ class FeatureBuilder:
             table = matrices.dense(take(places[part]))
             table[np.isinf(table)] = np.nan
             self.leaking_features += [
-                names[place]
-                for place, column in zip(part, table.T, strict=True)
-                if label_leakage.tells_class(column, labels)
+                names[part[place]] for place in label_leakage.class_tellers(table, labels)
             ]
             scaled[:, part] = _standardised(table)
         # Built from its parts, since converting a dense table takes several times its memory.
@@ -206,6 +208,14 @@ class FeatureBuilder:
         limits.check("feature values", values + sum(block.nnz for block in self._blocks), "The graph")
 
 
+def _odd_cells(column: Field, gaps: np.ndarray) -> list[str]:
+    """The `gaps` of `column` that were written with a digit, such as <0.5."""
+    if isinstance(column, NumberField):
+        return []
+    texts = column.cells[gaps]
+    return sorted(set(texts[texts.str.match(r"[^#]*\d")]))
+
+
 def _parts(places: np.ndarray, values: int) -> list[np.ndarray]:
     return np.array_split(places, max(1, min(len(places), values // AT_ONCE)))
 
@@ -227,7 +237,8 @@ def _standardised(table: np.ndarray) -> np.ndarray:
     table = table / np.where(largest > 0, largest, 1)  # so that no square overflows
     varies = table.max(axis=0, where=known, initial=-1) > table.min(axis=0, where=known, initial=1)
     table = np.where(known & varies, table - np.nansum(table, axis=0) / known.sum(axis=0).clip(1), 0)
-    return table / np.where(varies, table.std(axis=0), 1)
+    table /= np.where(varies, table.std(axis=0), 1)
+    return np.where(np.abs(table) < 1e-12, 0, table)  # rounding in the mean depends on the order of the rows
 
 
 def _word_columns(rows: int, used: np.ndarray, ones: np.ndarray, negative: np.ndarray) -> np.ndarray:

@@ -48,6 +48,10 @@ class Field:
         """The same column with these `rows`. Row -1 is a gap."""
         return self.with_cells(self.values.array.take(rows, allow_fill=True, fill_value=""))
 
+    def without_first(self) -> "Field":
+        """The same column without its first row."""
+        return self.take(np.arange(1, len(self)))
+
     def mapped(self, old: pd.Index, new: Any) -> "Field":
         """The same column, in which each text of `old` is the one beside it in `new`."""
         places = self.places(old)
@@ -178,19 +182,19 @@ class NumberField(Field):
     """A column of floats, in which a gap is NaN. A wide table has thousands, and they share one array, so
     it makes no text and copies no values until it must."""
 
-    taken: tuple[np.ndarray, ...] = ()  # the rows that `take` was given, in turn
+    rows: np.ndarray | None = None  # those that `take` was given
 
     def __len__(self) -> int:
-        return len(self.taken[-1] if self.taken else self.values)
+        return len(self.values if self.rows is None else self.rows)
 
     def take(self, rows: np.ndarray) -> Field:
-        return replace(self, taken=(*self.taken, rows))
+        return NumberField(self.file, self.name, self.numbers(), self.role, rows=rows)
+
+    def without_first(self) -> Field:
+        return NumberField(self.file, self.name, self.numbers()[1:], self.role)
 
     def numbers(self, strict: bool = True) -> np.ndarray:
-        numbers = self.values
-        for rows in self.taken:
-            numbers = np.where(rows < 0, np.nan, numbers[rows])
-        return numbers
+        return self.values if self.rows is None else np.where(self.rows < 0, np.nan, self.values[self.rows])
 
     @cached_property
     def cells(self) -> pd.Series:

@@ -15,18 +15,19 @@ from itertools import islice
 from pathlib import Path, PurePath, PurePosixPath
 from xml.parsers.expat import ExpatError
 
+import pandas as pd
 from bs4.dammit import UnicodeDammit
 from networkx import NetworkXException
 from pyarrow import ArrowException
 from scipy.io.matlab import MatReadError
 
-from slgat_core.data.readers import arrays, grids, headers, limits, networks, objects
+from slgat_core.data.readers import arrays, grids, headers, limits, matrices, networks, objects
 from slgat_core.data.readers.choices import Choices
 from slgat_core.data.readers.contents import Contents
 from slgat_core.data.readers.wording import quoted_list
 from slgat_core.errors import InputError
 
-JSON = {".json", ".cyjs"}
+JSON = {".json", ".cyjs", ".jsonl", ".ndjson"}
 PICKLES = {".pkl", ".pickle", ".gpickle", ".pt", ".pth", ".joblib"}
 OTHER_FORMATS = {
     ".xls", ".ods", ".numbers", ".rds", ".rdata", ".feather", ".h5", ".7z", ".rar", ".bz2", ".xz", ".pdf",
@@ -35,6 +36,7 @@ OTHER_FORMATS = {
 # What comes with a graph in a folder or an archive.
 NOT_DATA = re.compile(
     r"(?i)(^|[\W_])(readme|licen[cs]e|citation|citing|changelog|copying)([\W_]|$)|^(thumbs\.db|desktop\.ini|_success|~\$)"
+    r"|^(notes|info|about|([\w-]*[_-])?meta(data)?)\.(txt|json)$|^num-(node|edge)-list"  # the last is OGB's
     r"|\.(md|rst|pdf|docx?|html?|bib|png|jpe?g|svg|py|ipynb|r|m|sh|ya?ml|log)$"
 )
 MERGED_DOWN = re.compile(rb'mergeCell ref="[A-Z]+(\d+):[A-Z]+(?!\1")\d')
@@ -79,6 +81,13 @@ def title(paths: list[Path]) -> str:
     return (shared.strip("-_ ") if whole_word else "") or "Your graph"
 
 
+def _member_name(path: PurePath) -> str:
+    """Spark and pyarrow save a table as a folder of numbered parts."""
+    return (
+        f"{path.parent.name}/{path.name}" if path.name.startswith("part") and path.parent.name else path.name
+    )
+
+
 class _Opener:
     def __init__(self, choices: Choices) -> None:
         self.choices = choices
@@ -95,7 +104,7 @@ class _Opener:
         limits.check("files", len(paths), folder)
         if not paths:
             raise InputError(f"There are no files of data in {folder}.")
-        if repeated := [name for name, count in Counter(path.name for path in paths).items() if count > 1]:
+        if repeated := [name for name, count in Counter(map(_member_name, paths)).items() if count > 1]:
             raise InputError(
                 f"{folder} has more than one {quoted_list(repeated)}. Give the files of one graph."
             )
@@ -104,7 +113,8 @@ class _Opener:
     def open(self, file: str, load: Callable[[], bytes], is_packed: bool = False) -> None:
         """Reads the bytes that `load` gives. Whatever goes wrong is said of `file`."""
         try:
-            self._add(file, load(), is_packed)
+            if self.choices.holds.get(file) != "nothing":
+                self._add(file, load(), is_packed)
         except InputError:
             raise
         except PermissionError as error:
@@ -138,26 +148,27 @@ class _Opener:
         if suffix == ".npy":
             arrays.add_npy(self.contents, file, data)
         elif suffix == ".mat" and (data.startswith(b"MATLAB") or b"\0" in data[:20]):
-            arrays.add_matlab(self.contents, file, data, self.choices.mask_set)
+            arrays.add_matlab(self.contents, file, data, self.choices)
         elif re.match(rb"%%?MatrixMarket", data):
             arrays.add_matrix_market(self.contents, file, b"%%" + data.lstrip(b"%"))
         elif suffix == ".parquet" or data.startswith(b"PAR1\x15"):
-            objects.add_parquet(self.contents, file, data)
+            objects.add_parquet(self.contents, file, data, self.choices)
         elif suffix in (".graphml", ".gexf", ".xml") or data.startswith((b"<?xml", b"<graphml")):
             networks.add_xml(self.contents, file, data)
         elif suffix == ".gml":
             networks.add_gml(self.contents, file, self._text(file, data))
         elif suffix in JSON:
-            objects.add_json(self.contents, file, self._text(file, data))
+            objects.add_json(self.contents, file, self._text(file, data), self.choices)
         else:
             data = data if data.isascii() else self._text(file, data).encode()
-            self.grids.append(grids.from_text(file, data, self.choices, self.contents.notes))
+            if not matrices.add_edge_index(self.contents, file, grids.long_lines(file, data), self.choices):
+                self.grids.append(grids.from_text(file, data, self.choices, self.contents.notes))
         return None
 
     def _add_members(self, file: str, loaders: dict[str, Callable[[], bytes]]) -> None:
         by_path = {PurePosixPath(name.replace("\\", "/")): load for name, load in loaders.items()}
         for path in self.data_files(file, list(by_path)):
-            self.open(path.name, by_path[PurePosixPath(path)], is_packed=True)
+            self.open(_member_name(path), by_path[PurePosixPath(path)], is_packed=True)
 
     def _add_tar(self, file: str, data: bytes) -> None:
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
@@ -179,7 +190,7 @@ class _Opener:
                 return
             self._spend(file, size)
             if not is_workbook:
-                arrays.add_npz(self.contents, file, data, self.choices.mask_set)
+                arrays.add_npz(self.contents, file, data, self.choices)
                 return
             for name in archive.namelist():
                 if name.endswith((".xml", ".rels")):
@@ -189,7 +200,10 @@ class _Opener:
                             f"Warning: {file} has cells that are merged across rows. Only the first of those "
                             "rows gets the value, and the others are blank."
                         )
-        self.grids += grids.from_workbook(file, data, self.contents.notes)
+        for grid in grids.from_workbook(file, data, self.contents.notes):
+            rows = [pd.Series(row) for row in grid.head[:5]]
+            if not matrices.add_edge_index(self.contents, grid.file, rows, self.choices):
+                self.grids.append(grid)
 
     def _gunzip(self, file: str, data: bytes) -> bytes:
         with gzip.open(io.BytesIO(data)) as stream:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,10 @@ WIDE = 12  # columns; in a wider table, those that hold only numbers are never m
 COMMENT = re.compile(r"[#%]+(\s|$)|%%|//|```")
 NETWORKX_EDGE = re.compile(
     rb"^(\S+ \S+) \{(?:.*?'weight': (?:np\.\w+\()?([\d.e+-]+))?(?:[^\n]*)\}$", re.MULTILINE
+)
+UNQUOTED_VECTOR = re.compile(rb"(?<![^\s,;|])\[[-+\d.eE, ]+\](?![^\s,;|])")
+COUNTS = re.compile(
+    r"(?i)(\w+ of |num\w?)?(nodes|vertices|edges|links|arcs)\W+\d+|\d+ (nodes|vertices|edges)"
 )
 Rows = list[list[str]]
 
@@ -44,13 +48,15 @@ def from_text(file: str, data: bytes, choices: Choices, notes: list[str]) -> Gri
     if b"\0" in data:
         raise InputError(f"{file} is not text, nor any other format that can be read.")
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").rstrip(b"\x1a")
-    if data.count(b"\n") < 6:
-        data = _edges_in_columns(file, data, notes)
     step = limits.LIMITS["bytes in a line"]
     if any(data.find(b"\n", start, start + step) < 0 for start in range(0, len(data) - step, step)):
         limits.check("bytes in a line", step + 1, f"A line of {file}")
     if NETWORKX_EDGE.match(data):  # as `write_edgelist` has it
         data = NETWORKX_EDGE.sub(lambda edge: edge[1] + b" " + (edge[2] or b"1"), data)
+    if re.match(rb"(tensor\(|array\()?\[\[[^\t]*$", data[:1000]):
+        raise InputError(f"{file} is an array as Python prints it. Save it with numpy.savetxt or numpy.save.")
+    if b"[" in data[:10_000] and b'"' not in data:
+        data = UNQUOTED_VECTOR.sub(rb'"\g<0>"', data)
     stream = io.BytesIO(data)
     lines = [line.decode().rstrip("\n") for line in (*islice(stream, 5), *stream.readlines(200_000))]
     delimiter = _delimiter(lines)
@@ -118,37 +124,31 @@ def _number_columns(
     block[0] = cells.plain_numbers(pd.Index(head[0], dtype=str).str.replace(decimal, "."))
     for chunk in _chunks(data, decimal=decimal, na_values=cells.GAPS, **options):
         is_number &= [kind.kind in "iuf" for kind in chunk.dtypes]
-        block[end : end + len(chunk), is_number] = chunk.loc[:, is_number].to_numpy(float)
+        for place in np.flatnonzero(~is_number).tolist():  # much quicker than selecting the others
+            chunk.isetitem(place, np.nan)
+        block[end : end + len(chunk)] = chunk.to_numpy(float)
         end += len(chunk)
     return {place: NumberField(file, "", block[:end, place]) for place in np.flatnonzero(is_number).tolist()}
 
 
-def _edges_in_columns(file: str, data: bytes, notes: list[str]) -> bytes:
-    """An `edge_index` has its sources in one line and its targets in the next. This gives each a column.
-    Any other `data` is returned as it is."""
-    lines = [line.strip() for line in data.split(b"\n") if line.strip() and not line.startswith(b"#")]
-    if len(lines) not in (2, 3):
-        return data
-    delimiter = next((sign for sign in (b"\t", b";", b",", b"|") if sign in lines[-1]), None)
-    limits.check_edge_rows(max(line.count(delimiter or b" ") for line in lines), file)
-    starts = [
-        [cell.strip(b' "').decode(errors="replace") for cell in line.split(delimiter, 6)[:6]]
-        for line in lines
-    ]
-    if min(map(len, starts)) < 6 or any(
-        conventions.plain(cell) in conventions.KNOWN for cell in starts[0][1:]
-    ):
-        return data
-    if len(lines) == 3 and not conventions.counts_off(starts[0][starts[0][0] == "" :]):
-        return data
-    sources, targets = (line.split(delimiter) for line in lines[-2:])
-    if len(sources) != len(targets):
-        raise InputError(f"{file} has {len(sources):,} cells in one line and {len(targets):,} in the next.")
-    is_labelled = starts[0][0] == "" or conventions.has_ends([starts[-2][0], starts[-1][0]])
-    notes.append(f"{file} has an edge in each column.")
-    return b"source,target\n" + b"\n".join(
-        map(b",".join, zip(sources[is_labelled:], targets[is_labelled:], strict=True))
+def long_lines(file: str, data: bytes) -> list[pd.Series]:
+    """The cells of each line of the text `data` in `file`, below any title, if there are only a few.
+    Those of an `edge_index` may be far longer than any row of a table."""
+    if data.count(b"\n") > 12:
+        return []
+    lines = [line for line in data.splitlines() if line.strip() and not line.startswith(b"# ")]
+    if not 2 <= len(lines) <= 6:
+        return []
+    counts = {sign: min(line.count(sign.encode()) for line in lines[-2:]) for sign in "\t;,| "}
+    most = max(counts[sign] for sign in "\t;,|")  # a decimal comma is as common as the separator
+    separator = next((sign for sign, count in counts.items() if count > 0.7 * most), " ")
+    limits.check_edge_rows(max(line.count(separator.encode()) for line in lines), file)
+    if counts[separator] < 5:
+        return []
+    reader = csv.reader(
+        (line.decode().strip("[] ") for line in lines), delimiter=separator, skipinitialspace=True
     )
+    return [pd.Series(row, dtype=str).str.strip() for row in dropwhile(lambda row: len(row) < 6, reader)]
 
 
 def from_workbook(file: str, data: bytes, notes: list[str]) -> list[Grid]:
@@ -205,7 +205,8 @@ def _delimiter(lines: list[str]) -> str:
 
 def _start(file: str, head: Rows, notes: list[str]) -> int:
     """Where the table begins, below any title, comments and empty rows."""
-    used = [place for place, row in enumerate(head) if any(row)]
+    texts = (" ".join(row[:3]).strip() for row in head)
+    used = [place for place, text in enumerate(texts) if any(head[place]) and not COUNTS.fullmatch(text)]
     if not used:
         raise InputError(f"{file} is empty.")
     lengths = {len(head[place]) for place in used[len(used) // 2 :]}
@@ -268,5 +269,7 @@ def _check_quotes(file: str, frame: pd.DataFrame, width: int, delimiter: str, no
 
 def _decimal(head: Rows, delimiter: str) -> str | None:
     texts = pd.Index([cell for row in head for cell in row[:100] if len(cell) < 30], dtype=str).unique()
+    if delimiter != ";" and not texts.str.contains(r",\d|\.\d+\.").any():
+        return "."
     doubtful = delimiter == ";" or texts.str.fullmatch(r"[+-]?\d{1,3},\d{3}").any()
     return cells.evident_mark(cells.numbers_by_mark(texts)) or (None if doubtful else ".")

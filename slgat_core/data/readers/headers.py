@@ -65,9 +65,11 @@ def _is_not_data(grid: Grid, ids: list[pd.Series], notes: list[str]) -> bool:
     if len(first) < 2 or rows < 2:
         return False
     is_heading = first == list(range(len(first))) and not grid.is_spaced  # as pandas heads unnamed columns
-    below = [column.take(np.arange(1, rows + 1)) for column in grid.columns]
-    if is_heading and (not below[0].is_numeric or below[0].has_fractions or below[-1].is_binary):
-        return len(first) == 3 if below[0].is_binary else not below[-1].is_binary
+    below = [column.without_first() for column in grid.columns]
+    if is_heading and (
+        not below[0].is_numeric or below[0].has_fractions or (first[-1] > 1 and below[-1].is_binary)
+    ):
+        return True
     ends = cells.union([column.distinct for column in below[:2]])
     last = np.nanmax(cells.plain_numbers(ends), initial=0)
     is_known = all(any(column.eq(cell).any() for column in ids) for cell in grid.head[0][:2])
@@ -78,7 +80,7 @@ def _is_not_data(grid: Grid, ids: list[pd.Series], notes: list[str]) -> bool:
         return True
     may_count = counts_edges + counts_nodes + (not is_known) >= 2
     # Above edges in no order, 0,1 is hardly the first by chance.
-    is_heading &= not below[0].is_unique
+    is_heading &= not (below[0].is_unique or below[-1].is_binary)
     is_shuffled = np.count_nonzero(np.diff(below[0].numbers(strict=False)) < 0) > 0.4 * rows > 8
     if may_count or (is_heading and is_shuffled):
         raise UnclearError(
@@ -114,7 +116,8 @@ def _has_header(head: Rows, ids: list[pd.Series]) -> bool:
 
 def _keep_rows(grid: Grid, rows: np.ndarray) -> None:
     if len(rows) < len(grid.columns[0]):
-        grid.columns = [column.take(rows) for column in grid.columns]
+        is_rest = np.array_equal(rows, np.arange(1, len(grid.columns[0])))
+        grid.columns = [column.without_first() if is_rest else column.take(rows) for column in grid.columns]
         grid.head = [grid.head[row] for row in rows[rows < len(grid.head)]] or grid.head[:1]
 
 

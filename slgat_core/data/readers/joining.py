@@ -66,7 +66,9 @@ def _pairs(table: InputTable, ids: pd.Index, notes: list[str]) -> np.ndarray:
     if (column := table.first("weight")) is None:
         return pairs
     weights = column.numbers(strict=False)
-    absent = (weights == 0) | (np.isnan(weights) & column.is_numeric & edge_columns.lists_every_pair(table))
+    absent = edge_columns.are_zero(column)
+    if column.is_numeric and np.isnan(weights).any() and edge_columns.lists_every_pair(table):
+        absent = absent | np.isnan(weights)
     if absent.any():
         notes.append(f"A weight of zero is no edge: left out {counted(absent.sum(), 'row')} by {column}.")
     if (weights[~absent & ~np.isnan(weights)] != 1).any():

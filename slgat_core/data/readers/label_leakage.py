@@ -21,9 +21,6 @@ def tells_class(values: np.ndarray, labels: np.ndarray) -> bool:
     values, labels = values[known][order], labels[order]
     is_new, changes = values[1:] != values[:-1], labels[1:] != labels[:-1]
     count = 1 + np.count_nonzero(is_new)
-    # Most columns end here. A slip makes at most two changes of class among equal values.
-    if count != 2 and np.count_nonzero(changes & ~is_new) > 2 * SLIPS * minority:
-        return False
     if count > max(2, minority / 2):
         return bool(np.count_nonzero(changes) < np.count_nonzero(sizes))
     groups = np.concatenate([[0], np.cumsum(is_new)])
@@ -31,6 +28,21 @@ def tells_class(values: np.ndarray, labels: np.ndarray) -> bool:
     if count == 2 and _marks(together, together.sum(axis=1, keepdims=True), sizes, len(labels)).any():
         return True
     return bool(len(labels) - together.max(axis=1).sum() <= SLIPS * minority)
+
+
+def class_tellers(table: np.ndarray, labels: np.ndarray) -> list[int]:
+    """The columns of `table` that tell the class in `labels`. Most are ruled out at once, by a sample."""
+    known = np.flatnonzero(labels != UNKNOWN)
+    minority = len(known) - np.bincount(labels[known], minlength=1).max()
+    sample = known[:: 1 + len(known) // max(2000, int(minority) + 1)]
+    order = np.argsort(table[sample], axis=0)
+    values, classes = np.take_along_axis(table[sample], order, axis=0), labels[sample][order]
+    is_new, changes = values[1:] > values[:-1], (classes[1:] != classes[:-1]) & ~np.isnan(values[1:])
+    count = 1 + is_new.sum(axis=0)
+    # A slip makes at most two changes of class among equal values.
+    possible = (count <= 2) | ((changes & ~is_new).sum(axis=0) <= 2 * SLIPS * minority)
+    possible &= (count <= max(2, minority / 2)) | (changes.sum(axis=0) <= labels.max())
+    return [place for place in np.flatnonzero(possible).tolist() if tells_class(table[:, place], labels)]
 
 
 def class_markers(words: sparse.csr_array, labels: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from slgat_core.data.readers.wording import quoted_list
 
 # What Python, JSON, NumPy, PyTorch, R and SQL write around a list, or around its items.
 WRAPPING = r"""\b(array|tensor|list|c|np\.\w+)\(|,\s*(dtype|device|grad_fn|requires_grad)=[^)]*|[][(){}'"]"""
-BRACKETED = r"(?s)(array|tensor|list|c)?[\[({].*[\])}]"
+BRACKETED = r"(?s)(array|tensor|list|c|np\.\w+)?[\[({].*[\])}]"
 NUMBER = r"[+-]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][+-]?\d+)?|nan|NaN|NA|None|null|-?inf|\.\.\."
 NUMBERS = rf"(?:{NUMBER})(?:[\s,;|]+(?:{NUMBER}))*[\s,;|]*"
 SEPARATORS = {
@@ -33,6 +33,8 @@ def holds_lists(column: Field) -> bool:
     if isinstance(column, ListField):
         return True
     if not column.filled or column.is_numeric:
+        return False
+    if not column.distinct.str.contains(r"[\s,;|\[({]").any():
         return False
     sample = column.distinct.sort_values()[:: 1 + column.kinds // 200]
     sample = sample[~sample.str.lower().isin(cells.GAPS)]

@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from numbers import Real
 from xml.parsers import expat
 
 import networkx as nx
@@ -10,6 +11,7 @@ import pandas as pd
 
 from slgat_core.data.readers import cells, conventions, limits
 from slgat_core.data.readers.contents import Contents, InputTable
+from slgat_core.data.readers.fields import typed
 from slgat_core.errors import InputError
 
 
@@ -53,7 +55,7 @@ def add_gml(contents: Contents, file: str, text: str) -> None:
         re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1).splitlines(), label=None
     )
     table = add_network(contents, file, network)
-    # NetworkX keeps a node's own id in `label`, and signs no file. Beside a node table, `real_ids` decides.
+    # NetworkX keeps a node's own id in `label`, and signs no file. This never decides how tables are joined.
     label = next((column for column in table.fields if column.name == "label" and column.is_unique), None)
     if label and "Creator" not in text[:200] and conventions.counts_off(table.fields[0].cells.tolist()):
         table.own_ids = label
@@ -76,12 +78,15 @@ def add_network(contents: Contents, file: str, network: nx.Graph) -> InputTable:
     for column in table.fields[1:]:
         if column.name == "id":
             column.name, column.role = "other id", "ignored"
-    links = [
-        (a, b, link.get("weight", link.get("value", link.get("Weight"))))
-        for a, b, link in network.edges(data=True)
-    ]
-    edges = pd.DataFrame(links, columns=range(3), dtype=object)
-    contents.add_edges(file, edges[0], edges[1], edges[2] if edges[2].notna().any() else None)
+    links = list(network.edges(data=True))
+    contents.add_edges(file, *(pd.Series([link[end] for link in links], dtype=object) for end in (0, 1)))
+    # Any amount may be the weight. A choice about a node's attribute must not reach an edge's of that name.
+    names = {name for *_, link in links for name, value in link.items() if isinstance(value, Real)}
+    names |= {name for *_, link in links for name in link.keys() & {"weight", "value"}}
+    limits.check("feature values", len(links) * len(names), file)
+    for name in sorted(names, key=lambda name: (name != "weight", str(name))):
+        title = f"edge {name}" if any(column.name == name for column in table.fields) else str(name)
+        contents.tables[-1].fields.append(typed(file, title, [link.get(name) for *_, link in links]))
     return table
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from slgat_core.data.readers import cells, limits
 from slgat_core.data.readers.choices import Choices, UnclearError
-from slgat_core.data.readers.contents import Contents, InputTable
+from slgat_core.data.readers.contents import Contents, InputTable, Matrix
 from slgat_core.data.readers.fields import Field
 from slgat_core.errors import InputError
 
@@ -22,25 +22,30 @@ def unify_numbers(contents: Contents, choices: Choices) -> None:
             contents.notes.append(f"Added {shift} to each node number in {table.file}.")
         if not texts.equals(column.distinct):
             table.swap(column, column.mapped(column.distinct, texts))
+    for matrix in contents.matrices:
+        if matrix.ids is not None:
+            matrix.ids = cells.whole_numbers(matrix.ids).where(~cells.among(matrix.ids, kept), matrix.ids)
 
 
 def check_first_number(contents: Contents, choices: Choices) -> None:
     """Asks if the edges seem to count the nodes from 1 and a node table from 0, or the other way round."""
-    edge_tables, ends = contents.of_kind("edges"), contents.linked
-    if not edge_tables or not len(ends) or not cells.are_integers(ends):
+    ends = contents.linked
+    if not len(ends) or not cells.are_integers(ends):
         return
     keys = [(table, key) for table, key in contents.having("id") if cells.are_integers(key.distinct)]
-    numbers, edges = ends.astype(np.int64).to_numpy(), edge_tables[0]
+    numbers, edges = ends.astype(np.int64).to_numpy(), (contents.of_kind("edges") or contents.adjacencies)[0]
     for table, key in keys:
         listed = key.distinct.astype(np.int64).to_numpy()
         shift = 1 if 0 in numbers else -1
         # The edges' own file says how they count, so then it is the table that must change.
-        are_settled = any(other.hits(ends) == len(ends) for _, other in keys if other is not key)
+        are_settled = isinstance(edges, Matrix) or any(
+            other.hits(ends) == len(ends) for _, other in keys if other is not key
+        )
         file, sign = (table.file, -1) if are_settled else (edges.file, 1)
         if file in choices.shift or (shift == 1 and 0 in listed) or min(numbers.min(), listed.min()) < 0:
             continue
         fits_better = np.isin(numbers + shift, listed).all() and not np.isin(numbers, listed).all()
-        if fits_better or _agrees_better(edges, table, key, shift):
+        if fits_better or (isinstance(edges, InputTable) and _agrees_better(edges, table, key, shift)):
             raise UnclearError(
                 f"The edges in {edges.file} name nodes {numbers.min()} to {numbers.max()}, and "
                 f"{table.file} has {listed.min()} to {listed.max()}. "
@@ -83,16 +88,24 @@ def number_rows(contents: Contents, choices: Choices) -> None:
         return
     (file, count), *_ = counts.items()
     limits.check("nodes", count, file)
-    orders = _orders(contents, count)
-    if not orders or len(set(counts.values())) > 1:
+    orders, agree = _orders(contents, count), len(set(counts.values())) == 1
+    expected = {len(contents.linked), *counts.values(), *(key.kinds for _, key in contents.having("id"))}
+    for table in tables if len(counts) == 1 or not (agree and orders) else []:
+        first = table.fields[0].cells[0]  # pandas heads a lone column 0, and other programs count its rows
+        is_open = not (
+            table.has_header or table.is_array or len(table.fields) > 2 or table.file in choices.headers
+        )
+        if is_open and len(table) - 1 in expected and first in ("0", str(len(table) - 1)):
+            raise UnclearError(
+                f"{table.file} has one row more than there are nodes. Is its first line a header?",
+                {
+                    "Yes, skip it": {"headers": {table.file: True}},
+                    "No, keep it": {"headers": {table.file: False}},
+                },
+            )
+    if not (orders and agree):
         sizes = ", ".join(f"{rows:,} rows of {file}" for file, rows in counts.items())
-        problem = f"There are no ids, and the {sizes} do not match the nodes. Add a column of ids."
-        others = {len(contents.linked), *counts.values()}
-        for table in tables:  # pandas heads a lone column 0
-            if len(table) - 1 in others and not table.has_header and table.fields[0].cells[0] == "0":
-                question = f"{problem} Or is the first line of {table.file} a header?"
-                raise UnclearError(question, {"Yes, skip it": {"headers": {table.file: True}}})
-        raise InputError(problem)
+        raise InputError(f"There are no ids, and the {sizes} do not match the nodes. Add a column of ids.")
     words, ids = orders.get(choices.row_order or "") or next(iter(orders.values()))
     if choices.row_order not in orders and not all(ids.equals(other) for _, other in orders.values()):
         raise UnclearError(

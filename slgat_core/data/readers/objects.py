@@ -20,12 +20,11 @@ def read(data: Any, nodes: Any, choices: Choices) -> Contents:
     """The contents of the object `data`, and of a table of `nodes` if one is given."""
     contents = Contents()
     if isinstance(data, pd.DataFrame):
-        add_frame(
-            contents, "the table" if nodes is None else "the edges", data, None if nodes is None else "edges"
-        )
+        file, kind = ("the table", None) if nodes is None else ("the edges", "edges")
+        _add_any_frame(contents, file, data, kind, choices)  # type: ignore[arg-type]
     elif isinstance(data, dict):
         arrays.add_arrays(
-            contents, "the data", {name: _array(value) for name, value in data.items()}, choices.mask_set
+            contents, "the data", {name: _array(value) for name, value in data.items()}, choices
         )
     elif isinstance(data, list | tuple) or hasattr(data, "shape"):
         for place, array in enumerate(data if isinstance(data, list | tuple) else [data], 1):
@@ -34,7 +33,7 @@ def read(data: Any, nodes: Any, choices: Choices) -> Contents:
         networks.add_network(contents, "the network", data)
     elif hasattr(data, "to_dict") and hasattr(data, "edge_index"):  # PyG, without the seconds to import it
         named = {name: _array(value) for name, value in data.to_dict().items() if name != "num_nodes"}
-        arrays.add_arrays(contents, "the data", named, choices.mask_set)
+        arrays.add_arrays(contents, "the data", named, choices)
     else:
         raise InputError(
             f"Expected a PyG Data, a NetworkX graph, a pandas DataFrame or matrices, "
@@ -47,11 +46,19 @@ def read(data: Any, nodes: Any, choices: Choices) -> Contents:
     return contents
 
 
-def add_json(contents: Contents, file: str, text: str) -> None:
-    """Node → list of features, node → class, node → attributes, or `nodes` with `links`."""
+def add_json(contents: Contents, file: str, text: str, choices: Choices) -> None:
+    """Adds the JSON `text` of `file` to `contents`: `nodes` with `links`; a list of rows; an array; or each
+    node's features, class or attributes by its id."""
     # A list or an object takes several times the memory of a number.
     limits.check("JSON values", text.count(",") + 2 * text.count("[") + 4 * text.count("{"), file)
-    value = json.loads(text)
+    has_lines = file.casefold().endswith((".jsonl", ".ndjson"))
+    value = [json.loads(line) for line in text.split("\n") if line.strip()] if has_lines else json.loads(text)
+    if isinstance(value, list) and value:
+        if isinstance(value[0], dict):
+            add_frame(contents, file, _records(file, value), None)
+        else:
+            arrays.add_array(contents, file, np.array(value))
+        return
     if not isinstance(value, dict) or not value:
         raise InputError(
             f"Expected {file} to map each node's id to its features, or to hold nodes and links."
@@ -68,7 +75,7 @@ def add_json(contents: Contents, file: str, text: str) -> None:
             table.edge_key = key if is_named else None
         return
     if "edge_index" in value:
-        arrays.add_arrays(contents, file, {name: _array(item) for name, item in value.items()}, 1)
+        arrays.add_arrays(contents, file, {name: _array(item) for name, item in value.items()}, choices)
         return
     limits.check("nodes", len(value), file)
     rows = {node: row for node, row in value.items() if row is not None}
@@ -83,7 +90,7 @@ def _records(file: str, records: list) -> pd.DataFrame:
     return pd.DataFrame(records, dtype=object)
 
 
-def add_parquet(contents: Contents, file: str, data: bytes) -> None:
+def add_parquet(contents: Contents, file: str, data: bytes, choices: Choices) -> None:
     """Adds the table in the Parquet `data` to `contents`, once its own summary shows that it fits."""
     from pyarrow import BufferReader, parquet  # slow to import
 
@@ -93,7 +100,16 @@ def add_parquet(contents: Contents, file: str, data: bytes) -> None:
     values = sum(group.column(place).num_values for group in groups for place in range(group.num_columns))
     limits.check("feature values", values - 3 * table.metadata.num_rows, file)
     limits.check_edge_rows(table.metadata.num_rows, file)
-    add_frame(contents, file, table.read(use_threads=False).to_pandas(), None)
+    _add_any_frame(contents, file, table.read(use_threads=False).to_pandas(), None, choices)
+
+
+def _add_any_frame(
+    contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | None, choices: Choices
+) -> None:
+    is_numbered = len(frame) <= 3 and conventions.counts_off(cells.as_text(frame.columns).tolist() or [""])
+    rows = [cells.as_text(row) for _, row in frame.iterrows()] if is_numbered else []
+    if not matrices.add_edge_index(contents, file, rows, choices):
+        add_frame(contents, file, frame, kind)
 
 
 def add_frame(contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | None) -> InputTable | None:

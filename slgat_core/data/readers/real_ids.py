@@ -15,22 +15,32 @@ def settle(contents: Contents, chosen: set[Field]) -> None:
     for table in tables:
         key = table.edge_key or table.first("id")
         if picked := [column for column in table.having("id") if column in chosen]:
+            # A name that is chosen as the id renames the nodes, even if its numbers could be the edges' too.
+            is_name = picked[0].plain_name in conventions.NAME or len(tables) > 1
+            usual = [column for column in table.fields if column.plain_name in conventions.ID and is_name]
             fitting = (
                 column
-                for column in (*picked, *table.fields)
+                for column in (*usual, *picked, *table.fields)
                 if column.could_be_id and column.hits(ends) == len(ends)
             )
             key, real = table.edge_key or next(fitting, None), picked[0]
         elif key and key.hits(ends) == len(ends) > 0:
             names = (_name_that_fits(table, key, other, chosen) for other in tables if other is not table)
-            real = next(
-                filter(None, names),
-                table.own_ids if len(tables) == 1 and table.own_ids and not table.own_ids.role else key,
-            )
+            is_joined = any(other.first("id") for other in tables if other is not table)
+            real = next(filter(None, names), None) or (key if is_joined else _own_ids(table, key))
         else:
             continue
         if key and real is not key:
             _rename(contents, table, key, real)
+
+
+def _own_ids(table: InputTable, key: Field) -> Field:
+    """With no table to join, the id is the `key`, unless that is a position and the name is a number."""
+    names = [column for column in table.having(None) if column.plain_name in ("name", "label")]
+    numbers = [column for column in names if column.is_unique and cells.are_integers(column.as_ids)]
+    if table.own_ids in names:
+        return table.own_ids
+    return numbers[0] if numbers and table.edge_key and conventions.counts_off(key.cells.tolist()) else key
 
 
 def _name_that_fits(table: InputTable, key: Field, other: InputTable, chosen: set[Field]) -> Field | None:
@@ -45,8 +55,11 @@ def _name_that_fits(table: InputTable, key: Field, other: InputTable, chosen: se
         if column is not key
         and column not in chosen
         and column.role in (None, "ignored")
-        and conventions.may_identify(column.name)
-        and column.is_mostly_distinct
+        and (
+            column.is_mostly_distinct
+            if conventions.may_identify(column.name)
+            else table.edge_key and column.could_be_id
+        )
     ]
     old = other.first("id")
     rivals = [column for column in other.having(None) if names and old not in chosen and column.could_be_id]
@@ -65,9 +78,10 @@ def _name_that_fits(table: InputTable, key: Field, other: InputTable, chosen: se
     if old and fit[best] <= by_key:
         if np.array_equal(column.places(name.distinct), old.places(key.distinct)):
             return name if name is table.own_ids else None  # both ways give the same nodes
-        if table.edge_key is None and old.plain_name not in conventions.ROW_NUMBER:
-            return None  # two tables that one person wrote, with an id in each
-        if table.edge_key and not conventions.counts_off(key.cells.tolist()):
+        is_positions = table.edge_key and conventions.counts_off(key.cells.tolist())
+        if not (
+            old.plain_name in conventions.ROW_NUMBER or (is_positions and conventions.may_identify(name.name))
+        ):
             raise UnclearError(
                 f"The ids in {other.file} fit both {key} and {name}. Which do they mean?",
                 {quoted(own.name): {"roles": {own.key: "id"}} for own in (key, name)},
@@ -90,6 +104,6 @@ def _rename(contents: Contents, table: InputTable, old: Field, new: Field) -> No
         if other is not table and (column.role != "id" or column.hits(old.as_ids) > column.hits(new.as_ids)):
             other.swap(column, column.mapped(column.distinct, column.as_ids).mapped(old.as_ids, new.cells))
     for matrix in contents.matrices:
-        if matrix.ids is not None and cells.among(matrix.ids, old.as_ids).all():
-            matrix.ids = new.distinct[old.as_ids.get_indexer(matrix.ids)]
+        if matrix.ids is not None and cells.among(ids := cells.whole_numbers(matrix.ids), old.as_ids).all():
+            matrix.ids = new.distinct[old.as_ids.get_indexer(ids)]
     contents.notes.append(f"The edges name nodes by {old}, and {quoted(new.name)} is used as their id.")

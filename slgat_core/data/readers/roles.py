@@ -29,8 +29,7 @@ ROLES_OF: dict[Kind, set[Role]] = {
 
 def recognise(contents: Contents, choices: Choices) -> list[Field]:
     """Gives every table and matrix of `contents` a kind, and every column a role, as `choices` say or else
-    by convention. Returns the columns that were left out only because their values make no feature."""
-    _check_files(contents, choices)
+    by convention. Returns the columns that were left out though neither a choice nor a name said so."""
     matrices.sort_by_name(contents, choices)
     chosen = _apply(contents, choices)
     for table in contents.of_kind(None):
@@ -43,7 +42,6 @@ def recognise(contents: Contents, choices: Choices) -> list[Field]:
 
     for table in contents.of_kind("edges"):
         edge_columns.find_columns(table, contents)
-        _fill(table, {"weight": conventions.WEIGHT})
     for table in contents.of_kind("long form"):
         _fill(table, {"id": conventions.ID, "feature": conventions.FEATURE, "value": conventions.VALUE})
     linked, is_alone = contents.linked, len(contents.tables) + len(contents.matrices) == 1
@@ -51,7 +49,7 @@ def recognise(contents: Contents, choices: Choices) -> list[Field]:
         _find_id(table, linked, is_alone)
     real_ids.settle(contents, chosen)
     for table in contents.of_kind("nodes"):
-        drawing = conventions.drawing({column.plain_name for column in table.fields}, table.file)
+        drawing = _drawing(table)
         for column in table.having(None):
             column.role = "ignored" if column.plain_name in drawing else _role_by_name(column)
     open_columns = [column for column in contents.fields if column.role is None]
@@ -62,15 +60,9 @@ def recognise(contents: Contents, choices: Choices) -> list[Field]:
     if not contents.having("class"):
         class_column.find(contents, open_columns, choices)
     doubts.ask_about(open_columns)
-    return [column for column in open_columns if column.role == "ignored" and column.kinds > 1]
-
-
-def _check_files(contents: Contents, choices: Choices) -> None:
-    files = [source.file for source in (*contents.tables, *contents.matrices)]
-    for name in "holds", "headers", "shift":
-        for file in set(getattr(choices, name)) - set(files):
-            message = f"There is no table or matrix {quoted(file)}. The files are {quoted_list(files, 20)}."
-            raise UnusedChoiceError(message, {name: {file: None}})
+    arrays = [column for table in contents.tables if table.is_array for column in table.fields]
+    guessed = [column for column in open_columns + arrays if column not in chosen]
+    return [column for column in dict.fromkeys(guessed) if column.role == "ignored" and column.kinds > 1]
 
 
 def _apply(contents: Contents, choices: Choices) -> set[Field]:
@@ -194,6 +186,15 @@ def _find_id(table: InputTable, linked: pd.Index, is_alone: bool) -> None:
         found[0].role = "id"
 
 
+def _drawing(table: InputTable) -> set[str]:
+    """The names of the columns that certainly say only how a program drew the nodes."""
+    names = {column.plain_name for column in table.fields}
+    is_network = table.edge_key or conventions.is_network(table.file)
+    if is_network and conventions.is_drawn(names):
+        return conventions.DRAWING
+    return {"selected", "sharedname"} if is_network or names & {"suid", "sharedname"} else set()
+
+
 def _is_key(column: Field) -> bool:
     return not column.is_numeric and _words_per_cell(column) < 3 and column.plain_name not in conventions.TEXT
 
@@ -212,7 +213,7 @@ def _counts_rows(column: Field) -> bool:
 
 
 def _role_by_name(column: Field) -> Role | None:
-    if isinstance(column, ListField):
+    if isinstance(column, ListField) or (column.has_fractions and not column.plain_name.endswith("id")):
         return None
     if conventions.mask_part(column.name) and column.kinds <= 2 and own_split.is_mask(column):
         return "split"
