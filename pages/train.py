@@ -41,7 +41,7 @@ with st.container(horizontal=True):
     with st.popover("Other models and settings", key="settings", on_change="rerun") as settings:
         if settings.open:
             choosers.model(spec)
-            choosers.settings(spec, ["labels_per_class", "split_seed"])
+            choosers.settings(spec, ["labels_per_class", "split_seed", "search", "balance"])
             widgets.button("Train only this one", train, [spec])
 
 if run and run.summary and linked.tabs({"curves": "Curves", "take-away": "Take away"}) == "take-away":
@@ -59,6 +59,8 @@ def draw_curves() -> None:
     if shown:
         others = [other for other in runs if other != shown]
         widgets.show(training.curves([*others, shown], widgets.is_narrow()), "curves")
+    elif any(other.spec.searched for other in waiting_for):
+        st.info("Each model first tries a few settings on the validation nodes. Then its curve appears here.")
     else:
         st.info(
             "Waiting for the first iteration."
@@ -81,12 +83,14 @@ for other in baselines:
         st.error(plain(f"{other.title} failed. {status.error}"))
 
 finished = [other for other in [*runs, *baselines] if other.summary]
-finished.sort(key=lambda other: -other.summary.val_accuracy if other.summary else 0)
+finished.sort(key=training.validation_score, reverse=True)
 if run and run.summary and (headline := training.headline(run, [one for one in finished if one != run])):
     finding(headline)
 if finished:
     st.dataframe(training.score_rows(finished), hide_index=True)
-    st.caption(training.score_note(finished[0]))
+    with st.expander("Recall by class", expanded=finished[0].dataset.is_imbalanced):
+        st.dataframe(training.recall_rows(finished), hide_index=True)
+    st.caption(plain(training.score_note(finished)))
     sidebar.credit(finished)
 if run and run.summary and run.summary.last_iteration:
     widgets.question(training.best_or_last(run), run.id)

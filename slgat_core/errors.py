@@ -25,6 +25,10 @@ class LabError(Exception):
     """Something went wrong, and the message says what and what to do about it."""
 
 
+class DivergedError(LabError):
+    """The loss of a run is no longer a finite number."""
+
+
 class InputError(LabError, ValueError):
     """A file, a setting or a link cannot be used."""
 

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from slgat_core.data.graph import Graph
-from slgat_core.runs.spec import RunSpec, offered_networks, option_title, setting_name
+from slgat_core.runs.spec import SEARCHABLE, RunSpec, offered_networks, option_title, setting_name
 from slgat_ui import url_state, visitor, waiting
 from slgat_ui.text import plain
 from slgat_ui.widgets import control
@@ -96,6 +96,8 @@ def setting(spec: RunSpec, name: str) -> None:
     options: dict[str, Any] = {"help": field.description, "key": f"setting {name}"}
     if choices:
         options |= {"options": choices, "format_func": option_title}
+    elif name in SEARCHABLE:  # emptied, it is left to the search or to the paper
+        options |= {"format": "%g", "step": field.default / 10, "value": None, "placeholder": "searched"}
     elif field.annotation is float:
         options |= {"format": "%g", "step": (field.default or 1) / 10}
     else:

@@ -87,7 +87,7 @@ def _offer(run: Run, name: str) -> None:
 
 def _how_to_repeat(run: Run) -> None:
     st.subheader("Repeat this run", anchor=False)
-    st.code(repeat.command(run.spec), "bash", wrap_lines=True)
-    st.code(repeat.python(run.spec), "python", wrap_lines=True)
+    st.code(repeat.command(run.trained_spec), "bash", wrap_lines=True)
+    st.code(repeat.python(run.trained_spec), "python", wrap_lines=True)
     if run.spec.graph not in catalogue.GRAPHS:
         st.caption(repeat.OWN_GRAPH)

@@ -72,7 +72,13 @@ class Trained:
 
     @property
     def spec(self) -> RunSpec:
-        return self.record.spec
+        """Its settings, with the values that the search chose."""
+        return self.record.trained_spec
+
+    @property
+    def chosen(self) -> dict[str, float]:
+        """What the search chose, by setting. Empty if nothing was searched."""
+        return self.record.chosen
 
     @cached_property
     def graph(self) -> Graph:

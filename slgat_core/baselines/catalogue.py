@@ -23,9 +23,15 @@ BASELINES: dict[str, ModelEntry] = {
         "GWNN": "A learned diagonal filter between two sparse bases of heat-kernel wavelets.",
         "SPAGAN": "Attention over shortest paths, with edge costs from first-order attention.",
         "GraphHeat": "A node's own features plus those that heat diffusion brings to it.",
-        "MLP": "Two layers on features alone: the floor that any use of the graph should beat.",
     }.items()
 }
+BASELINES["mlp"] = ModelEntry(
+    "MLP",
+    "Two layers on features alone: the floor that any use of the graph should beat.",
+    "slgat_core.baselines.mlp:fit",
+    settings=("learning_rate", "weight_decay"),
+    defaults={"learning_rate": 0.01},
+)
 
 # Test accuracy on the standard split. docs/baselines.md says where each figure comes from.
 PUBLISHED: dict[str, dict[str, float]] = {
@@ -53,13 +59,13 @@ def bytes_needed(name: str, task: Task) -> int:
     return memory.estimate(name, task)
 
 
-def fit_baseline(name: str, task: Task, seed: int) -> np.ndarray:
-    """Class probabilities [N, C] from the baseline `name`. They depend on `task` and `seed` alone."""
+def fit_baseline(name: str, task: Task, seed: int, **settings: float) -> np.ndarray:
+    """Class probabilities [N, C] from the baseline `name`. They depend on `task`, `seed` and `settings`."""
     from slgat_core.training.machine import one_thread  # slow to import
 
     fit = pkgutil.resolve_name(_baseline(name).source)
     with one_thread():
-        return fit(task, seed).astype(np.float32)
+        return fit(task, seed, **settings).astype(np.float32)
 
 
 def _baseline(name: str) -> ModelEntry:

@@ -1,5 +1,8 @@
 """A multilayer perceptron: GCN with the graph taken out."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 from torch import nn
 
@@ -9,6 +12,7 @@ from slgat_core.data.dataset import Task
 SCHEDULE = Schedule()
 
 
-def fit(task: Task, seed: int) -> np.ndarray:
+def fit(task: Task, seed: int, **settings: Any) -> np.ndarray:
+    """Class probabilities [N, C] for `task`, from a `seed`. `settings` replace fields of the schedule."""
     """Class probabilities [N, C] for `task`, from this `seed`."""
-    return train(TwoLayers(task, seed, nn.Identity), SCHEDULE)
+    return train(TwoLayers(task, seed, nn.Identity), replace(SCHEDULE, **settings))

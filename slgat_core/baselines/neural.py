@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from slgat_core.baselines.common import validation_accuracy
 from slgat_core.data.dataset import Task
 from slgat_core.models.base import Glorot
 from slgat_core.models.kernels.dense_features import feature_matrix
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
 from slgat_core.models.kernels.sparse import project
+from slgat_core.training.measure import Measure, equal_class_shares
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,11 @@ class Network(nn.Module):
 
     def labelled_loss(self, logits: Tensor) -> Tensor:
         rows = logits.index_select(0, torch.tensor(self.task.train_nodes))
-        return cross_entropy(rows, torch.tensor(self.task.train_labels))
+        labels = self.task.train_labels
+        if not self.task.balanced:
+            return cross_entropy(rows, torch.tensor(labels))
+        shares = torch.tensor(equal_class_shares(labels), dtype=rows.dtype)
+        return cross_entropy(rows, torch.tensor(labels), reduction="none") @ shares
 
     def loss(self, drop: Dropout) -> Tensor:
         return self.labelled_loss(self(drop))
@@ -50,7 +54,7 @@ class Network(nn.Module):
 
 def train(network: Network, schedule: Schedule) -> np.ndarray:
     """Leaves the network at its best epoch on validation, and gives that epoch's probabilities."""
-    task, decayed = network.task, set(network.decayed())
+    task, decayed, measure = network.task, set(network.decayed()), Measure(network.task)
     groups = [
         {"params": [p for p in network.parameters() if p in decayed], "weight_decay": schedule.weight_decay},
         {"params": [p for p in network.parameters() if p not in decayed]},
@@ -66,7 +70,8 @@ def train(network: Network, schedule: Schedule) -> np.ndarray:
             logits = network(NO_DROPOUT)
         # The loss breaks ties, which are the rule when there are few validation nodes.
         loss = cross_entropy(logits[task.validation_nodes], torch.tensor(task.validation_labels))
-        if (score := (validation_accuracy(task, logits.numpy()), -loss.item())) > best_score:
+        score = float(measure.score(measure.right(logits.numpy().argmax(axis=1)))), -loss.item()
+        if score > best_score:
             best_score, best_epoch, best_weights = score, epoch, deepcopy(network.state_dict())
         elif epoch - best_epoch >= schedule.patience:
             break

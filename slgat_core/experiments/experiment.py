@@ -1,11 +1,12 @@
 """What every experiment has: arms to run, and tables to make of their results."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from slgat_core.analysis import measures, statistics
+from slgat_core.analysis import how_trained, measures, statistics
 from slgat_core.analysis.statistics import Estimate
 from slgat_core.data import catalogue
 from slgat_core.data.dataset import load_dataset
@@ -13,6 +14,7 @@ from slgat_core.data.graph import Graph
 from slgat_core.errors import InputError
 from slgat_core.experiments.design import Arm, Design
 from slgat_core.experiments.results import PAPER_TEST, TEST, Results, part_and_name
+from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec
 
 PAPER_GRAPHS = ("cora", "citeseer", "pubmed")
@@ -130,6 +132,13 @@ class Experiment:
                 )
         return warnings
 
+    def how_trained(self, results: Results) -> list[str]:
+        """What the search chose for each model in `results`, and whether the classes were balanced."""
+        runs: dict[str, list[Run]] = defaultdict(list)  # a sweep has several arms with one title
+        for arm in self.arms:
+            runs[arm.title] += results[arm].runs.values()
+        return how_trained.notes(runs.items())
+
     @property
     def graph_title(self) -> str:
         """What the tables call the graph."""
@@ -181,7 +190,8 @@ class Experiment:
         self, title: str, rows: list[dict[str, Cell]], results: Results, *notes: str
     ) -> ResultTable:
         failures = Results({arm: results[arm] for arm in self.arms}).failures()
-        return self._table(title, rows, self.method, *notes, *self.warnings(results), *failures)
+        chosen = self.how_trained(results)
+        return self._table(title, rows, self.method, *notes, *chosen, *self.warnings(results), *failures)
 
     def _gap_table(self, title: str, gaps: Sequence[Gap], *notes: str) -> ResultTable:
         rows: list[dict[str, Cell]] = [

@@ -70,7 +70,7 @@ def embeddings(run: Run, at: At = None) -> pd.DataFrame:
 def metrics(run: Run) -> pd.DataFrame:
     """A row for every iteration. The fates count held-out nodes."""
     recorded = run.metrics
-    assert recorded is not None
+    assert recorded is not None and run.summary is not None
     later = "self-training" if run.spec.self_training else "training on labels"
     return pd.DataFrame(
         {
@@ -81,6 +81,7 @@ def metrics(run: Run) -> pd.DataFrame:
                 for name, column in vars(recorded).items()
                 if name.endswith(("_loss", "_accuracy"))
             },
+            **({"validation_balanced_accuracy": recorded.validation_score} if run.summary.balanced else {}),
             "held_out_accuracy": recorded.held_out_accuracy,
             **{fate.replace(" ", "_"): counts for fate, counts in zip(FATES, recorded.fates.T, strict=True)},
         }

@@ -60,7 +60,7 @@ class ModelEntry:
     @property
     def is_network(self) -> bool:
         """A network is trained step by step and has checkpoints. A baseline has a result only."""
-        return bool(self.settings)
+        return "epochs" in self.settings
 
     @property
     def has_soft_labels(self) -> bool:

@@ -24,8 +24,9 @@ class Settings(BaseModel):
 
     dropout: float = Field(0.5, ge=0, le=0.95, description="Share of values dropped in training")
     inner_dropout: bool = Field(True, description="Also drop the GCN branch's edges and projections")
-    learning_rate: float = Field(0.05, gt=0, le=10, description="Adam's learning rate")
-    weight_decay: float = Field(5e-4, ge=0, le=1, description="L2 penalty")
+    # These two are None in a spec that leaves them to the search.
+    learning_rate: float | None = Field(0.05, gt=0, le=10, description="Adam's learning rate")
+    weight_decay: float | None = Field(5e-4, ge=0, le=1, description="L2 penalty")
     epochs: int = Field(200, ge=1, le=20_000, description="Pre-training epochs")
     patience: int = Field(
         0, ge=0, le=20_000, description="Stop pre-training after so many idle epochs; 0: never"

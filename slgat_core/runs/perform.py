@@ -16,6 +16,7 @@ from slgat_core.models.seeding import seeded
 from slgat_core.runs.needs import bytes_needed
 from slgat_core.runs.record import Folder, Predictions, Result
 from slgat_core.runs.scoring import Scorer
+from slgat_core.runs.search import search
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.workers import cores
 from slgat_core.training import machine, shortcuts
@@ -25,6 +26,7 @@ from slgat_core.training.validation import Step
 CHECKPOINTS = 40
 RECORD_BYTES = 190 * 10**6
 REPORT_SECONDS = 0.25
+SEARCH_SHARE = 0.4  # of the progress of a run that has a search
 Report = Callable[[float], None]  # takes the share of the run that is done
 
 
@@ -44,7 +46,7 @@ def perform(
             the two differ only afterwards.
     """
     spec.require_code()
-    task = dataset.task(spec.graph)
+    task = spec.task(dataset)
     pre_trained = {} if pre_trained is None else pre_trained
     key = None if folder else spec.pre_training_key
     shared = pre_trained.get(key or "")
@@ -52,7 +54,7 @@ def perform(
     machine.require(spec.device, bytes_needed(spec, task))
     with machine.one_thread(), seeded(spec.seed):
         if not spec.entry.is_network:
-            return _fit_baseline(spec, dataset, task)
+            return _fit_baseline(spec, dataset, task, report)
         training = _go_on(spec, report, *shared) if shared else _start(spec, dataset, folder, report)
         recorder = cast(Recorder, training.observer)
         # In a comparison, the other cores have runs of their own.
@@ -67,14 +69,17 @@ def perform(
 
 
 def _start(spec: RunSpec, dataset: Dataset, folder: Folder | None, report: Report) -> Training:
-    task = dataset.task(spec.graph)
+    task = spec.task(dataset)
     # Our sparse kernels are faster when rows of one length follow each other. A stock model gets the
     # nodes in their own order, since it may keep a weight for each of them.
     by_length = np.lexsort((np.diff(task.features.indptr), dataset.graph.degrees))
     order = np.arange(len(by_length)) if spec.entry.is_stock else by_length
     recorder = Recorder(spec, dataset, order, folder, report)
-    model = build_model(spec.entry, task.features.shape[1], task.class_count, spec, spec.seed)
-    return Training(model, task.renumbered(order), spec.seed, recorder, spec.device)
+    task = task.renumbered(order)
+    recorder.chosen = search(spec, task, lambda done: report(SEARCH_SHARE * done))
+    settings = spec.model_copy(update=recorder.chosen)
+    model = build_model(spec.entry, task.features.shape[1], task.class_count, settings, spec.seed)
+    return Training(model, task, spec.seed, recorder, spec.device)
 
 
 def _go_on(spec: RunSpec, report: Report, shared: Training, seconds: float) -> Training:
@@ -82,18 +87,19 @@ def _go_on(spec: RunSpec, report: Report, shared: Training, seconds: float) -> T
     first = cast(Recorder, shared.observer)
     training = shortcuts.branch(shared, first.dataset, first.report)
     recorder = cast(Recorder, training.observer)
-    training.model.settings = recorder.spec = spec
+    training.model.settings, recorder.spec = spec.model_copy(update=recorder.chosen), spec
     recorder.report, recorder.start = report, time.perf_counter() - seconds
     return training
 
 
-def _fit_baseline(spec: RunSpec, dataset: Dataset, task: Task) -> Result:
+def _fit_baseline(spec: RunSpec, dataset: Dataset, task: Task, report: Report) -> Result:
     start = time.perf_counter()
-    probabilities = fit_baseline(spec.model, task, spec.seed)
+    chosen = search(spec, task, report)
+    probabilities = fit_baseline(spec.model, task, spec.seed, **spec.model_settings | chosen)
     best = Predictions.compact(probabilities.argmax(axis=1), probabilities.max(axis=1))
-    scorer = Scorer(dataset, 0)
+    scorer = Scorer(dataset, 0, task.balanced)
     scorer.add(best.classes, best.confidence)
-    return Result(scorer.summary(time.perf_counter() - start), scorer.metrics(), best, probabilities)
+    return Result(scorer.summary(time.perf_counter() - start, chosen), scorer.metrics(), best, probabilities)
 
 
 class Recorder:
@@ -104,9 +110,11 @@ class Recorder:
     ) -> None:
         self.spec, self.dataset, self.folder, self.report = spec, dataset, folder, report
         self.positions = order.argsort()
-        self.scorer = Scorer(dataset, spec.epochs + spec.iterations)
+        self.most_iterations = spec.epochs + spec.iterations
+        self.scorer = Scorer(dataset, self.most_iterations, spec.is_balanced(dataset))
+        self.chosen: dict[str, float] = {}  # by the search
         self.start, self.next_report = time.perf_counter(), 0.0
-        self.pre_training, self.best_accuracy = True, -1.0
+        self.pre_training, self.best_score = True, -1.0
         self.saved: set[int] = set()
 
     @property
@@ -121,13 +129,14 @@ class Recorder:
             self._save(step)
             size = files.size_of(self.folder.checkpoint(0)) if self.folder else 1
             self.due, self.due_later = checkpoint_schedule(self.spec, RECORD_BYTES // size)
-        elif step.validation_accuracy > self.best_accuracy:
-            self.best_accuracy, self.best = step.validation_accuracy, step
+        elif step.validation_score > self.best_score:
+            self.best_score, self.best = step.validation_score, step
             self.best_weights = {name: value.clone() for name, value in step.model.state_dict().items()}
         if step.iteration in self.due:
             self._save(step)
         if time.perf_counter() > self.next_report:
-            self.report(step.iteration / (self.spec.epochs + self.spec.iterations))
+            before, done = SEARCH_SHARE * bool(self.chosen), step.iteration / self.most_iterations
+            self.report(before + (1 - before) * done)
             if self.folder:
                 self.folder.save_progress(self.scorer.metrics())
             self.next_report = time.perf_counter() + REPORT_SECONDS * min(step.iteration / 20, 1)
@@ -139,7 +148,7 @@ class Recorder:
     def finish(self) -> Result:
         self.best.model.load_state_dict(self.best_weights)
         self._save(self.best)
-        summary = self.scorer.summary(self.seconds)
+        summary = self.scorer.summary(self.seconds, self.chosen)
         probabilities = self.best.log_p.exp().T.cpu().numpy()[self.positions]
         return Result(summary, self.scorer.metrics(), self._predictions(self.best), probabilities)
 

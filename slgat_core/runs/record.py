@@ -20,7 +20,7 @@ MOMENTS = ("pre-trained", "best", "last")
 
 @dataclass(frozen=True)
 class Summary:
-    """Accuracies are fractions. The first two are taken at the first iteration with the best validation."""
+    """Accuracies are fractions. The first two are of the first iteration with the best validation score."""
 
     val_accuracy: float
     test_accuracy: float
@@ -32,7 +32,10 @@ class Summary:
     last_iteration: int
     validation_nodes: int
     test_nodes: int
-    train_seconds: float
+    train_seconds: float  # with any search
+    balanced: bool = False  # every class counted the same in the loss and in the validation score
+    chosen_learning_rate: float | None = None  # None unless it was searched
+    chosen_weight_decay: float | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Metrics:
     validation_loss: np.ndarray
     train_accuracy: np.ndarray
     validation_accuracy: np.ndarray
+    validation_score: np.ndarray  # chooses the best iteration: accuracy, or balanced accuracy
     test_accuracy: np.ndarray
     # Held-out nodes, by whether they are wrong (0) or right (1), and by true class:
     counts: np.ndarray  # [T, 2, C]
@@ -54,6 +58,7 @@ class Metrics:
     @classmethod
     def of(cls, arrays: files.Arrays) -> "Metrics":
         """The metrics that were saved as `arrays`."""
+        arrays = {"validation_score": arrays["validation_accuracy"]} | arrays  # format 1 chose by accuracy
         return cls(**{column.name: arrays[column.name] for column in fields(cls)})
 
     @property
@@ -71,7 +76,7 @@ class Metrics:
 
     def best_from(self, first: int) -> int:
         """The iteration with the best validation accuracy, from iteration `first` on."""
-        return first + int(self.validation_accuracy[first:].argmax())
+        return first + int(self.validation_score[first:].argmax())
 
     @property
     def held_out_accuracy(self) -> np.ndarray:
@@ -151,6 +156,17 @@ class Run:
     @property
     def title(self) -> str:
         return self.name or self.spec.title
+
+    @property
+    def chosen(self) -> dict[str, float]:
+        """The value that the search gave each searched setting. Empty until the run has finished."""
+        names = self.spec.searched if self.summary else ()
+        return {name: getattr(self.summary, f"chosen_{name}") for name in names}
+
+    @property
+    def trained_spec(self) -> RunSpec:
+        """The spec with what the search chose written in. It gives the same numbers, with no search."""
+        return self.spec.changed(**self.chosen) if self.chosen else self.spec
 
     @cached_property
     def dataset(self) -> Dataset:

@@ -3,7 +3,13 @@
 import json
 import sqlite3
 from collections import defaultdict
+from contextlib import suppress
 
+import numpy as np
+
+from slgat_core import files
+from slgat_core.data.catalogue import OWN, stored_path
+from slgat_core.errors import DamagedFileError
 from slgat_core.runs.titles import unused_title
 
 FORMAT = 2  # of these tables and of the array files; raise it, with a migration, when either changes
@@ -57,10 +63,31 @@ def _from_format_1(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE owners ADD COLUMN compared INTEGER NOT NULL DEFAULT 0")
     db.execute(TABLES["removed"])
     _give_each_run_one_job(db)
+    _say_how_runs_were_trained(db)
     titles: dict[str, list[str]] = defaultdict(list)  # two of a visitor's graphs could have one title
     for row in db.execute("SELECT rowid, visitor, title FROM uploads ORDER BY rowid").fetchall():
         titles[row["visitor"]].append(title := unused_title(row["title"], titles[row["visitor"]]))
         db.execute("UPDATE uploads SET title = ? WHERE rowid = ?", (title, row["rowid"]))
+
+
+def _say_how_runs_were_trained(db: sqlite3.Connection) -> None:
+    """Format 1 had no search and no balance. Its specs must say so, now that both are defaults."""
+    for row in db.execute("SELECT id, spec, graph FROM runs").fetchall():
+        with suppress(ValueError, TypeError, KeyError, AttributeError):  # a damaged row stays as it is
+            spec = json.loads(row["spec"])
+            if spec["graph"].startswith(OWN):
+                spec |= {"search": False} | ({"balance": "off"} if _has_a_large_class(row["graph"]) else {})
+            db.execute("UPDATE runs SET spec = ? WHERE id = ?", (json.dumps(spec), row["id"]))
+
+
+def _has_a_large_class(fingerprint: str) -> bool:
+    """Whether some split of a stored graph could count as imbalanced."""
+    try:
+        labels = files.read_arrays(stored_path(fingerprint), "labels")["labels"]
+    except DamagedFileError:
+        return False
+    counts = np.bincount(labels[labels >= 0])
+    return bool(counts.max() > 0.75 * counts.sum())
 
 
 def _give_each_run_one_job(db: sqlite3.Connection) -> None:

@@ -1,17 +1,18 @@
 """Scores every iteration against the true labels. Nothing here goes back into training."""
 
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 
 from slgat_core.data.dataset import Dataset
 from slgat_core.runs.record import Metrics, Summary
+from slgat_core.training.measure import Measure
 
 
 class Scorer:
-    def __init__(self, dataset: Dataset, most_iterations: int) -> None:
-        self._dataset = dataset
+    def __init__(self, dataset: Dataset, most_iterations: int, balanced: bool = False) -> None:
+        self._dataset, self._measure = dataset, Measure(replace(dataset.task(), balanced=balanced))
         self._held_out_labels = dataset.graph.labels[dataset.held_out]
         self._right_after_pre_training = np.zeros(len(dataset.held_out), dtype=bool)
         self._rows = 0
@@ -45,6 +46,7 @@ class Scorer:
         is_right = prediction == dataset.graph.labels
         table.train_accuracy[row] = _share(prediction[split.train] == dataset.train_labels)
         table.validation_accuracy[row] = _share(is_right[split.validation])
+        table.validation_score[row] = self._measure.score(is_right[split.validation])
         table.test_accuracy[row] = _share(is_right[split.test])
 
         right, classes = is_right[dataset.held_out], dataset.graph.class_count
@@ -60,7 +62,8 @@ class Scorer:
     def metrics(self) -> Metrics:
         return Metrics(**{name: column[: self._rows] for name, column in vars(self._table).items()})
 
-    def summary(self, seconds: float) -> Summary:
+    def summary(self, seconds: float, chosen: dict[str, float]) -> Summary:
+        """The summary of a run that took so many `seconds`, and for which the search has `chosen` values."""
         """The summary of the iterations so far, which took `seconds`."""
         metrics = self.metrics()
         best, last, end = metrics.best_iteration, metrics.last_iteration, metrics.pre_training_end
@@ -78,6 +81,9 @@ class Scorer:
             validation_nodes=len(self._dataset.split.validation),
             test_nodes=len(self._dataset.split.test),
             train_seconds=seconds,
+            balanced=self._measure.balanced,
+            chosen_learning_rate=chosen.get("learning_rate"),
+            chosen_weight_decay=chosen.get("weight_decay"),
         )
 
 

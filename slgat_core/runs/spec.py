@@ -1,5 +1,6 @@
 """A run is a value: the same spec in a link, on the command line and in Python."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Literal, Self, get_args
 
@@ -8,7 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError, model_validator
 from slgat_core import files
 from slgat_core.baselines.catalogue import BASELINES
 from slgat_core.data.catalogue import GRAPHS
-from slgat_core.data.dataset import MAX_SEED, Dataset, DataSpec, is_dense
+from slgat_core.data.dataset import MAX_SEED, Dataset, DataSpec, Task, is_dense
 from slgat_core.errors import InputError
 from slgat_core.models import plugins
 from slgat_core.models.catalogue import NETWORKS
@@ -20,6 +21,9 @@ from slgat_core.models.settings import Settings
 ARITHMETIC = 1
 DENSE_ARITHMETIC = 1  # for graphs with dense features
 AFTER_PRE_TRAINING = ("self_training", "targets", "tau", "lam", "lam_schedule")
+SEARCHABLE = ("learning_rate", "weight_decay")
+# What `search.py` tries beside the paper's settings.
+SEARCH = tuple({"learning_rate": 0.05, "weight_decay": decay} for decay in (5e-4, 5e-5, 5e-6))
 METHODS: dict[str, ModelEntry] = {**NETWORKS, **BASELINES}
 _as_bool = TypeAdapter(bool).validate_python  # a link gives text
 
@@ -44,7 +48,7 @@ def offered_networks() -> dict[str, ModelEntry]:
 
 
 def settings_of(model: str) -> tuple[str, ...]:
-    """The fields of `Settings` that a model has. A baseline has none: it keeps its own paper's."""
+    """The fields of `Settings` that a model has. Most baselines have none: they keep their papers'."""
     return entry_of(model).settings
 
 
@@ -54,6 +58,13 @@ class RunSpec(Settings, DataSpec):
     model: str = "slgat"
     seed: int = Field(0, ge=0, le=MAX_SEED, description="Seed of the weights and of dropout")
     device: Literal["cpu", "cuda"] = "cpu"
+    search: bool = Field(
+        False,
+        description="Try a few learning rates and L2 penalties on the validation nodes, unless they are set",
+    )
+    balance: Literal["auto", "on", "off"] = Field(
+        "auto", description="Give every class the same weight; auto: where one has over 85% of the labels"
+    )
 
     @classmethod
     def of(cls, graph: str, /, **fields: Any) -> Self:
@@ -83,6 +94,12 @@ class RunSpec(Settings, DataSpec):
         # Where the paper has no second phase, there is one only if self-training is asked for.
         if defaults.get("self_training") is False and not _as_bool(given.get("self_training", False)):
             defaults["iterations"] = 0
+        defaults["search"] = graph not in GRAPHS
+        if _as_bool(given.get("search", defaults["search"])):
+            defaults |= {name: None for name in SEARCHABLE if name in entry.settings}
+        given = {name: value for name, value in given.items() if value is not None or name not in SEARCHABLE}
+        if isinstance(given.get("balance"), bool) or given.get("balance") in ("true", "false"):
+            given["balance"] = "on" if _as_bool(given["balance"]) else "off"
         return {**defaults, **given, "model": model, "graph": graph}
 
     @model_validator(mode="after")
@@ -129,6 +146,29 @@ class RunSpec(Settings, DataSpec):
         """How this run weighs neighbours. None if it puts no weights on edges."""
         return self.entry.weightings.get(self.attention)
 
+    @property
+    def model_settings(self) -> dict[str, Any]:
+        """The settings that its model has, by name."""
+        return {name: getattr(self, name) for name in self.entry.settings}
+
+    @property
+    def searched(self) -> tuple[str, ...]:
+        """The settings that are left to the search."""
+        return tuple(name for name in SEARCHABLE if getattr(self, name) is None)
+
+    def usual_values(self) -> dict[str, float]:
+        """What each searched setting would be with no search."""
+        return {name: getattr(_plain(self.graph, self.model, False), name) for name in self.searched}
+
+    def is_balanced(self, dataset: Dataset) -> bool:
+        """Whether every class of `dataset` gets the same weight. Baselines but the MLP are never balanced."""
+        wanted = dataset.is_imbalanced if self.balance == "auto" else self.balance == "on"
+        return wanted and bool(self.entry.settings)
+
+    def task(self, dataset: Dataset) -> Task:
+        """What this spec's model may see of `dataset`."""
+        return replace(dataset.task(self.graph), balanced=self.is_balanced(dataset))
+
     def options_for(self, field: str) -> tuple[str | bool, ...]:
         """The values that a field may take in this spec. Empty if the field is a number."""
         if field == "attention":
@@ -146,7 +186,8 @@ class RunSpec(Settings, DataSpec):
 
     def choices(self) -> dict[str, Any]:
         """What differs from the defaults: all that a link or a command has to say."""
-        plain = _plain(self.graph, self.model)
+        plain = _plain(self.graph, self.model, self.search)
+        plain = plain.model_copy(update={"search": self.graph not in GRAPHS})
         if self.self_training != plain.self_training:
             switched = RunSpec(graph=self.graph, model=self.model, self_training=self.self_training)
             plain = plain.model_copy(update={"iterations": switched.iterations})
@@ -181,7 +222,12 @@ class RunSpec(Settings, DataSpec):
 
     def run_id(self, dataset: Dataset) -> str:
         """Covers the data's content, not the words that asked for it."""
-        fields = self.model_dump(include={"graph", "model", "seed", "device", *self.entry.settings})
+        settings = (
+            self.model_settings if self.entry.is_network else self.model_settings.keys() & self.choices()
+        )
+        fields = self.model_dump(include={"graph", "model", "seed", "device", *settings})
+        fields |= {"search": (self.searched, SEARCH)} if self.searched else {}
+        fields |= {"balanced": True} if self.is_balanced(dataset) else {}
         return files.digest(self.arithmetic(dataset), dataset.fingerprint, fields)
 
     def arithmetic(self, dataset: Dataset) -> int:
@@ -202,8 +248,8 @@ class RunSpec(Settings, DataSpec):
 
 
 @lru_cache(maxsize=256)
-def _plain(graph: str, model: str) -> RunSpec:
-    return RunSpec(graph=graph, model=model)
+def _plain(graph: str, model: str, search: bool) -> RunSpec:
+    return RunSpec(graph=graph, model=model, search=search)
 
 
 def setting_name(field: str) -> str:
@@ -227,8 +273,8 @@ def option_title(option: str | bool) -> str:
 
 def _words(name: str, value: object) -> str:
     word = setting_name(name)
-    if isinstance(value, bool):
-        return word if value else f"no {word}"
+    if isinstance(value, bool) or value in ("on", "off"):
+        return word if value in (True, "on") else f"no {word}"
     if isinstance(value, str):
         return f"{ {'none': 'no', 'gat': 'GAT-style'}.get(value, option_title(value)) } {word}"
     return f"{word} {value}".removesuffix(".0")

@@ -14,6 +14,7 @@ from slgat_core.models.kernels.sparse import Edges
 from slgat_core.models.settings import Settings
 from slgat_core.training.adam import Adam
 from slgat_core.training.losses import cross_entropy, log_probabilities, soft_cross_entropy
+from slgat_core.training.measure import equal_class_shares
 from slgat_core.training.teacher import Teacher
 from slgat_core.training.validation import Observer, Patience, validate
 
@@ -31,10 +32,14 @@ class Training:
         model.to(device).prepare(self.inputs)
         self.labelled = torch.as_tensor(task.train_nodes, device=device)
         self.labels = torch.as_tensor(task.train_labels, device=device)
+        shares = torch.as_tensor(equal_class_shares(task.train_labels), dtype=torch.float32, device=device)
+        self.shares = shares if task.balanced else None  # of each labelled node in the loss
         self.unlabelled = torch.ones(task.features.shape[0], dtype=torch.bool, device=device)
         self.unlabelled[self.labelled] = False
 
-        self.optimiser = Adam(model, model.settings.learning_rate, model.settings.weight_decay)
+        rate, decay = model.settings.learning_rate, model.settings.weight_decay
+        assert rate is not None and decay is not None, "the search comes first"
+        self.optimiser = Adam(model, rate, decay)
         self.drop, self.coin = Dropout(model.settings.dropout, seed, device), random.Random(seed)
         self.teacher: Teacher = pkgutil.resolve_name(model.entry.teacher)(model, self.inputs, task)
 
@@ -48,7 +53,7 @@ class Training:
 
         for _ in range(self.model.settings.epochs):
             log_p = log_probabilities(teacher.student_logits(inputs, drop))
-            labelled_loss = cross_entropy(log_p, labelled, self.labels)
+            labelled_loss = cross_entropy(log_p, labelled, self.labels, self.shares)
             self.optimiser.step(labelled_loss)
 
             step = validate(teacher, step.iteration + 1, labelled_loss)
@@ -66,7 +71,7 @@ class Training:
             b, lam = teacher.trust(heads, done), unlabelled_weight(settings, done)
 
             log_p = log_probabilities(teacher.student_logits(self.inputs, self.drop))
-            labelled_loss = cross_entropy(log_p, self.labelled, self.labels)
+            labelled_loss = cross_entropy(log_p, self.labelled, self.labels, self.shares)
             if b * lam > 0:
                 unlabelled_loss = soft_cross_entropy(log_p, teacher.pseudo_labels(), self.unlabelled)
                 self.optimiser.step(labelled_loss + b * lam * unlabelled_loss)

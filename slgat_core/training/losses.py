@@ -19,9 +19,15 @@ def pseudo_labels(log_p: Tensor, settings: Settings) -> Tensor:
     return (log_p / settings.tau).softmax(dim=0)
 
 
-def cross_entropy(log_p: Tensor, nodes: Tensor, labels: Tensor) -> Tensor:
-    """The mean of -log p_iy over some `nodes` i, whose classes y are `labels`."""
-    return -log_p[labels, nodes].mean()
+def cross_entropy(log_p: Tensor, nodes: Tensor, labels: Tensor, shares: Tensor | None = None) -> Tensor:
+    """The mean of -log p_iy over some `nodes` i, whose classes y are `labels`, weighted by any `shares`."""
+    losses = -log_p[labels, nodes]
+    return losses.mean() if shares is None else losses @ shares
+
+
+def with_class_totals(q: Tensor, shares: Tensor | float) -> Tensor:
+    """q [C, N], with each class scaled so that its mean over the nodes is its entry of `shares` [C, 1]."""
+    return q * (shares / q.mean(dim=1, keepdim=True).clamp(min=1e-6))
 
 
 def soft_cross_entropy(log_p: Tensor, q: Tensor, chosen: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from slgat_core.errors import LabError
+from slgat_core.errors import DivergedError
 from slgat_core.models.base import Inputs, Model
 from slgat_core.models.settings import Settings
 from slgat_core.training.losses import cross_entropy
@@ -25,7 +25,7 @@ class Step:
     log_p: Tensor  # [C, N]
     prediction: np.ndarray  # [N]
     confidence: np.ndarray  # [N]
-    validation_accuracy: float
+    validation_score: float  # accuracy, or balanced accuracy: see `measure.py`
     validation_loss: float
     labelled_loss: float  # as this step trained on them, so with dropout;
     unlabelled_loss: float  # NaN where it did not
@@ -49,13 +49,13 @@ def validate(
     nodes, labels = task.validation_nodes, task.validation_labels
     loss = cross_entropy(log_p, torch.as_tensor(nodes), torch.as_tensor(labels)).item()
     if not math.isfinite(loss):
-        raise LabError(f"The loss became {loss} at iteration {iteration}. Try a lower learning rate.")
+        raise DivergedError(f"The loss became {loss} at iteration {iteration}. Try a lower learning rate.")
     best, classes = log_p.max(dim=0)
     prediction, confidence = classes.cpu().numpy(), best.exp().cpu().numpy()
-    accuracy = np.count_nonzero(prediction[nodes] == labels) / len(nodes)
+    score = float(teacher.measure.score(teacher.measure.right(prediction)))
     trained_on = [math.nan if part is None else part.item() for part in (labelled, unlabelled)]
     return Step(
-        iteration, teacher.model, teacher.inputs, log_p, prediction, confidence, accuracy, loss, *trained_on
+        iteration, teacher.model, teacher.inputs, log_p, prediction, confidence, score, loss, *trained_on
     )
 
 
@@ -68,8 +68,8 @@ class Patience:
 
     def has_run_out(self, step: Step) -> bool:
         """Takes note of `step`, and says whether pre-training should stop there."""
-        if step.validation_accuracy >= self.accuracy or step.validation_loss <= self.loss:
-            self.accuracy = max(self.accuracy, step.validation_accuracy)
+        if step.validation_score >= self.accuracy or step.validation_loss <= self.loss:
+            self.accuracy = max(self.accuracy, step.validation_score)
             self.loss = min(self.loss, step.validation_loss)
             self.last_gain = step.iteration
         return 0 < self.epochs <= step.iteration - self.last_gain

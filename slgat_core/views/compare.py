@@ -44,7 +44,12 @@ def experiment_view(
         )
     figure = experiment_figure(experiment, results, opened.id if opened else None, narrow)
     method = " ".join([experiment.method, *notes])
-    return View(figure, finding(experiment, results), [method], experiment.warnings(results))
+    return View(
+        figure,
+        finding(experiment, results),
+        [method, *experiment.how_trained(results)],
+        experiment.warnings(results),
+    )
 
 
 def describe_run(experiment: Experiment, results: Results, run: Run) -> str:

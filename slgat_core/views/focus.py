@@ -51,7 +51,7 @@ def node_id_for(graph: Graph, words: str) -> str:
 
 def panel_name(run: Run) -> str:
     """What a link calls `run` among the runs on its data and seed, such as `slgat:attention=uniform`."""
-    shared = {*DataSpec.model_fields, "model", "seed"}
+    shared = {*DataSpec.model_fields, "model", "seed", "search", "balance"}
     settings = [f"{name}={value}".lower() for name, value in run.spec.choices().items() if name not in shared]
     return ":".join([run.spec.model, *settings])
 

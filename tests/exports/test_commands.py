@@ -52,7 +52,8 @@ def test_training_on_files_reports_first_and_gives_yardsticks(tmp_path):
     assert f"{mlp:.1%}  by an MLP" in result.stdout
 
     again = json.loads(slgat(*shlex.split(run.command)[1:], "--json").stdout)
-    assert (again["run_id"], again["mlp_test_accuracy"]) == (run.id, mlp)
+    assert (again["test_accuracy"], again["mlp_test_accuracy"]) == (run.test_accuracy, mlp)
+    assert slgat_core.open_run(again["run_id"]).spec == run.spec
 
 
 def test_the_mlp_is_trained_only_after_the_result_is_given(tmp_path, monkeypatch):
@@ -62,7 +63,9 @@ def test_the_mlp_is_trained_only_after_the_result_is_given(tmp_path, monkeypatch
     assert f"{run.yardsticks['mlp']:.1%}  by an MLP" in repr(run)
 
     fit = perform.fit_baseline
-    monkeypatch.setattr(perform, "fit_baseline", lambda *given: print("MLP starts") or fit(*given))
+    monkeypatch.setattr(
+        perform, "fit_baseline", lambda *given, **more: print("MLP starts") or fit(*given, **more)
+    )
     printed = slgat("train", *paths, *QUICK, "--seed=1").stdout
     assert printed.index("commonest class") < printed.index("MLP starts") < printed.index("by an MLP")
 

@@ -49,6 +49,7 @@ def test_its_runs_keep_their_numbers_and_ids_and_are_drawn_and_exported(made, tm
         assert run.test_accuracy == then["test"] and Store().find(run.spec) == run.record
         assert run.record.predictions().classes.tolist() == then["classes"]
         assert all(path.stat().st_size for path in run.export(tmp_path / run_id, "csv", "graph"))
+        assert not run.chosen and run.spec.searched == ()
     first = slgat_core.open_run(next(iter(made["finished"])))
     assert first.attention()["layer_1"].tolist() == pytest.approx(made["attention"], abs=1e-5)
     assert "My first" in first.export(tmp_path, "report")[0].read_text(encoding="utf-8")
