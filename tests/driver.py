@@ -6,6 +6,7 @@ import re
 from unittest.mock import patch
 
 import plotly.graph_objects as go
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
@@ -14,6 +15,7 @@ from benchmarks.browser import ROOT
 from slgat_core.jobs.execute import execute
 from slgat_core.runs.store import Store
 from slgat_ui import warm_up
+from tests.drawings import drawings
 
 
 def open_page(name, spec=None, **query):
@@ -21,6 +23,7 @@ def open_page(name, spec=None, **query):
     Store().is_first_visit()
     app = App(ROOT / "app.py", default_timeout=120)
     app._page_hash = calc_hash(name.replace("_", "-"))
+    app._bidi_component_manager = BidiComponentManager()  # else each test searches every installed package
     app.query_params.update(
         {key: str(value) for key, value in ((spec.choices() if spec else {}) | query).items()}
     )
@@ -55,6 +58,11 @@ def work_off(lane):
 def charts(app):
     """Every figure, validated: the product builds them without."""
     return [go.Figure(json.loads(chart.proto.spec)) for chart in app.get("plotly_chart")]
+
+
+def pictures(app):
+    """Every chart and drawing."""
+    return [*charts(app), *drawings(app)]
 
 
 def findings(app):

@@ -26,7 +26,7 @@ from tests.helpers import as_matrix, random_graph, seeds, trained
 LESSON = {"graph": "attention-lesson", "epochs": 40, "iterations": 20}
 
 
-@pytest.mark.parametrize("model", NETWORKS)
+@pytest.mark.parametrize("model", [name for name, entry in NETWORKS.items() if entry.weightings])
 @pytest.mark.parametrize("hops", [1, 2])
 def test_the_weight_drawn_on_an_edge_is_that_edges(model, hops):
     run = trained(model=model, epochs=40)

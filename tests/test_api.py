@@ -103,7 +103,7 @@ def test_figures_show_the_runs_numbers():
     [
         (lambda run: slgat_core.train("karate", tua=1), "tua: There is no such setting"),
         (lambda run: slgat_core.train(42), "Expected a PyG Data"),
-        (lambda run: slgat_core.load(CLUB, neighbours=0), "neighbours: Input should be greater"),
+        (lambda run: slgat_core.load(CLUB, neighbours=0), "Neighbours must be at least 1"),
         (lambda run: slgat_core.open_run(""), "There is no run"),
         (lambda run: run.figure("pie"), "There is no figure 'pie'"),
         (lambda run: run.figure("attention", node="nobody"), "No node has the id"),

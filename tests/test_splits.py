@@ -61,7 +61,7 @@ def test_the_fewest_labels_that_can_be_split_are_split_with_every_seed(seed):
     [
         ("karate", {}, "58b2728f9c88e0b5fb6a"),
         ("karate", {"labels_per_class": 20, "split_seed": 3}, "e5c6d6f2a3980f037d3c"),
-        ("pencil", {"labels_per_class": 1}, "6b8f7ec3c07fb0de4147"),
+        ("self-training-lesson", {"labels_per_class": 1}, "a19c4c05f7c999233b3c"),
     ],
 )
 def test_built_in_graphs_keep_the_splits_of_the_first_release(name, fields, fingerprint):

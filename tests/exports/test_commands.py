@@ -95,7 +95,7 @@ def test_export_writes_every_file_or_those_asked_for(tmp_path, monkeypatch):
         ("export {id} --only pdf", "There is no export 'pdf'"),
         ("export {id} --out {nodes}", "is a file. Name a folder"),
         ("inspect {nodes} --role class", "--role takes COLUMN=ROLE"),
-        ("inspect {nodes} --role class=boss", "class: Input should be 'id'"),
+        ("inspect {nodes} --role class=boss", "must be id, name, class"),
         ("train karate --role a=id", "your own files only"),
     ],
 )

@@ -13,7 +13,7 @@ from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.spec import RunSpec, setting_name
 from slgat_core.runs.store import Store
 from slgat_ui import limits, visitor
-from tests.driver import charts, findings, in_url, open_page, settled, words
+from tests.driver import charts, findings, in_url, open_page, pictures, settled, words
 from tests.jobs.helpers import is_whole, quick, upload, work
 
 
@@ -99,8 +99,8 @@ def test_long_names_that_start_alike_keep_a_label_each():
         ({"graph": "own-" + "0" * 20}, "not here"),
         ({"graph": "../graphs/mine.csv"}, "There is no graph"),
         ({"graph": "karate", "model": "![x](y)"}, "There is no model"),
-        ({"graph": "karate", "epochs": "1e999"}, "epochs"),
-        ({"graph": "karate", "tau": "nan"}, "tau"),
+        ({"graph": "karate", "epochs": "1e999"}, "Epochs must be"),
+        ({"graph": "karate", "tau": "nan"}, "τ must be"),
         ({"graph": "karate", "at": "²"}, "The iteration must be"),
     ],
 )
@@ -124,7 +124,7 @@ def test_a_page_offers_to_repair_a_damaged_run():
     assert "result.npz is missing or damaged" in words(app)
     click(app, f"repair {run.id}")
     work(Store())
-    assert is_whole(Store(), run) and charts(settled(app)) and not app.error
+    assert is_whole(Store(), run) and pictures(settled(app)) and not app.error
 
 
 def test_a_damaged_upload_closes_no_page_and_can_be_deleted():

@@ -13,7 +13,7 @@ from slgat_core.jobs.uploads import Upload, read_upload
 from slgat_core.runs.store import Store
 from slgat_ui import export_panel, limits, visitor
 from slgat_ui.text import plain
-from tests.driver import charts, in_url, open_page, press, settled, words, work_off
+from tests.driver import charts, in_url, open_page, pictures, press, settled, words, work_off
 from tests.exports.odd_graph import ODD, odd_files, write_csv
 
 TEACHING_PAGES = ("data", "train", "pseudo_labels", "attention", "embeddings", "step_through")
@@ -59,7 +59,7 @@ def assert_draws_everywhere(run, tmp_path, **link):
         for app in every_view(page, run, **link):
             assert [message.value for message in (*app.error, *app.warning)] == [], page
             assert not re.search(r"\bnan\b", words(app)), page
-            drawn += len(charts(app))
+            drawn += len(pictures(app))
         assert drawn, page
     for page in "compare", "runs":
         assert not open_page(page, graph=run.spec.graph).error

@@ -9,13 +9,13 @@ from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 from tests.controls import control
-from tests.driver import charts, findings, in_url, open_page, press, settled, words, work_off
+from tests.driver import charts, findings, in_url, open_page, pictures, press, settled, words, work_off
 from tests.helpers import SHORT, trained
 
 VIEWS = {
     "data": ["graph", "break-it"],
     "train": ["curves"],
-    "pseudo_labels": ["accuracy", "fates", "node", "mistakes", "confidence"],
+    "pseudo_labels": ["film", "node", "accuracy", "mistakes", "confidence"],
     "attention": ["node", "graph", "label"],
     "embeddings": ["maps", "film"],
 }
@@ -29,7 +29,7 @@ def run():
 @pytest.mark.parametrize(("page", "view"), [(page, view) for page, views in VIEWS.items() for view in views])
 def test_every_view_has_a_picture_a_sentence_and_a_question(run, page, view):
     app = open_page(page, run.spec, view=view)
-    assert charts(app)
+    assert pictures(app)
     assert findings(app)
     assert not app.error
     if view != "break-it":
@@ -51,7 +51,7 @@ def test_other_models_draw_in_every_view(fields):
     for page in ("pseudo_labels", "attention", "embeddings"):
         for view in VIEWS[page]:
             app = open_page(page, other.spec, view=view, at="last")
-            assert charts(app) or any(
+            assert pictures(app) or any(
                 why in words(app) for why in ("does not score its edges", "not gone past it")
             )
             assert ("this project’s own model" in words(app)) == (other.spec.model == "slgat-plus")
@@ -89,7 +89,7 @@ def test_a_link_to_a_benchmark_graph_starts_no_download_and_offline_says_where_f
 def test_nonsense_in_a_link_is_said_and_the_page_still_draws(run, query):
     app = open_page("attention", run.spec, **query)
     assert settled(app).warning  # also after the page has been drawn again
-    assert charts(app)
+    assert pictures(app)
 
 
 def test_the_run_iteration_and_node_hold_across_pages_and_are_in_the_url(run):
@@ -121,9 +121,10 @@ def test_the_attention_page_is_frank_about_gcn_and_hubs(run):
 
 
 def test_the_pseudo_label_page_says_how_it_is_scored(run):
-    app = open_page("pseudo_labels", run.spec)
+    app = open_page("pseudo_labels", run.spec, view="accuracy", at="last")
     assert "labels that training never saw" in words(app)
-    assert f"{run.metrics.held_out_accuracy[-1]:.1%} of the 30 held-out nodes" in findings(app)[0]
+    assert "on the 30 held-out nodes" in findings(app)[0]
+    assert f"where {run.metrics.held_out_accuracy[-1]:.1%} are right" in words(app)
 
 
 def test_pca_is_labelled_as_pca_until_umap_is_ready(run):
@@ -187,9 +188,7 @@ def test_a_preset_is_one_click_and_sliders_change_the_graph():
 
 def test_nodes_show_what_they_are():
     digits = open_page("attention", trained("digits").spec, node=0)
-    pictures = [
-        image for element in digits.get("image") or digits.get("imgs") for image in element.proto.imgs
-    ]
-    assert len(pictures) == 2 + trained("digits").dataset.graph.degrees[0]  # the card, then the gallery
+    images = [image for element in digits.get("image") or digits.get("imgs") for image in element.proto.imgs]
+    assert len(images) == 2 + trained("digits").dataset.graph.degrees[0]  # the card, then the gallery
     lesson = trained("attention-lesson")
     assert ", ".join(words_of(lesson.dataset.graph, 7)) in words(open_page("attention", lesson.spec, node=7))

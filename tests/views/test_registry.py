@@ -1,10 +1,9 @@
 """What holds for every view, whoever adds one."""
 
-from functools import partial
-
 import plotly.graph_objects as go
 import pytest
-from torch_geometric.nn.models import GAT
+from torch import nn
+from torch_geometric.nn import GATConv
 
 import slgat_core
 from slgat_core.errors import InputError
@@ -34,6 +33,26 @@ def test_every_view_shows_a_model_or_says_why_not(model):
             check(run.view(kind))
 
 
+class Toy(nn.Module):
+    """A model from outside the package, with one layer of attention and no soft labels."""
+
+    def __init__(self, in_channels, out_channels):
+        super().__init__()
+        self.attend, self.classify = GATConv(in_channels, 4, heads=2), nn.Linear(8, out_channels)
+
+    def forward(self, x, edge_index):
+        return self.classify(self.attend(x, edge_index).relu())
+
+
+def test_a_toy_model_from_outside_has_every_view_that_the_built_in_gat_has():
+    toy, gat = (slgat_core.train("karate", model, **SHORT) for model in (Toy, "gat"))
+    for kind, entry in entries().items():
+        if not entry.why_not(gat.record):
+            assert bool(check(toy.view(kind))) == bool(check(gat.view(kind))), kind
+    with pytest.raises(InputError, match="layer must be one of 1, not 2"):
+        toy.view("attention", layer=2)
+
+
 def test_a_users_text_stays_text_in_every_view_wide_and_narrow(tmp_path):
     run = slgat_core.train(odd_files(tmp_path), **SHORT)
     for kind, entry in entries().items():
@@ -53,13 +72,6 @@ def test_a_users_text_stays_text_in_every_view_wide_and_narrow(tmp_path):
 def test_a_wrong_option_is_named(kind, options, cause):
     with pytest.raises(InputError, match=cause):
         slgat_core.train("karate", **SHORT).view(kind, **options)
-
-
-def test_a_users_model_has_its_own_number_of_layers():
-    run = slgat_core.train("karate", partial(GAT, hidden_channels=4, num_layers=3), epochs=3)
-    assert run.view("attention", layer=3).figure
-    with pytest.raises(InputError, match="layer must be one of 1, 2, 3, not 4"):
-        run.view("attention", layer=4)
 
 
 def test_a_view_shows_its_figure_and_its_sentences_in_jupyter(monkeypatch):
