@@ -1,179 +1,145 @@
-import numpy as np
 import streamlit as st
 
-from slgat_core.analysis import attention, ego
-from slgat_core.figures import attention as figures
-from slgat_core.figures.ego import Panel, ego_networks, weight_bars
-from slgat_core.figures.theme import model_colours
-from slgat_core.jobs.tasks import history_chore
-from slgat_core.models.catalogue import NETWORKS
+from slgat_core.experiments import lessons
 from slgat_core.runs.record import Run
-from slgat_ui import node_views, sidebar, url_state, waiting, widgets
-from slgat_ui.text import finding, heading, plain
+from slgat_core.views import attention, focus, label_effect, ladder
+from slgat_ui import linked, node_views, sidebar, url_state, visitor, waiting, widgets
+from slgat_ui.text import heading, listed, plain
 
-heading(
-    "Whom does this node listen to?",
-    "Look at how far the weights are from a **uniform average**. Purple edges get more, orange ones less.",
-)
-selection = sidebar.open_selection()
-run, graph, dataset = selection.run, selection.graph, selection.run.dataset
+LOOK_AT = {
+    "ladder": "Two nodes have the **same neighbours**. Does a model let them choose differently? A wide "
+    "purple edge is a neighbour with much weight.",
+    "label": "The paper’s label can switch attention **on or off**. It cannot reorder the neighbours.",
+    "node": "Look at how far the weights are from a **plain average**. A wide purple edge has much weight.",
+    "graph": "Look at how far each line gets from the dashed one, which is a **plain average**.",
+}
+top = st.container()
 controls = st.container(horizontal=True, vertical_alignment="center")
 with controls:
-    view = widgets.views({"node": "One node", "graph": "Whole graph", "label": "What the label does"})
+    view = linked.tabs(
+        {
+            "ladder": "GCN to SLGAT",
+            "label": "What the label can do",
+            "node": "One node",
+            "graph": "Whole graph",
+        }
+    )
+with top:
+    heading("Whom does a node listen to?", LOOK_AT[view])
+selection = sidebar.open_selection()
+run, node, at, narrow = selection.run, selection.node, selection.at, widgets.is_narrow()
 
 
-def note_on_slgat_plus(runs: list[Run]) -> None:
+def chosen_last(runs: list[Run]) -> list[Run]:
+    """A view's sentence is about its last run."""
+    return sorted(runs, key=lambda shown: shown == run)
+
+
+def pick_layer(runs: list[Run]) -> int:
+    count = len(attention.layers_and_heads(runs, at))
+    with controls:
+        return linked.layer(count)
+
+
+def pick_rungs() -> list[Run]:
+    """The runs of the ladder: its usual rungs and the selected run, unless the link names others."""
+    runs = {focus.panel_name(other): other for other in sorted(selection.beside, key=attention.order_of)}
+    usual = lessons.rungs(run.spec)
+    default = [name for name, other in runs.items() if other.spec in usual or other == run]
+    with controls, st.popover("Models"):
+        titles = {name: other.title for name, other in runs.items()}
+        names = linked.choices(
+            st.multiselect, "Columns", "rungs", titles, default, max_selections=ladder.MOST_RUNGS
+        )
+        st.caption("Any run on the same data and seed can be a column, your own models too.")
+    return [runs[name] for name in names] or [run]
+
+
+def offer_to_train(shown: list[Run]) -> None:
+    """Offers the rungs that nobody has asked for, and then more seeds of those that are shown."""
+    store = visitor.store()
+    asked = [other.spec for other in store.beside(run.spec)]
+    seeds = [
+        spec
+        for other in shown
+        if other.spec.entry.origin != "user"
+        for spec in lessons.over_seeds(other.spec)
+    ]
+    found = [store.find(spec) for spec in seeds]
+    with controls:
+        if missing := [spec for spec in lessons.rungs(run.spec) if spec not in asked]:
+            titles = listed([spec.title for spec in missing])
+            widgets.button(
+                "Train the other models", visitor.submit, missing, help=plain(titles), type="primary"
+            )
+        elif not all(other and (other.summary or store.status(other).busy) for other in found):
+            widgets.button(f"Train {lessons.SEEDS} seeds of each", visitor.submit, seeds, False)
+    if busy := [other.id for other in found if other and store.status(other).busy]:
+        waiting.rerun_when(lambda: store.queue.wait(busy, seconds=0), every=2)
+
+
+def from_gcn_to_slgat() -> None:
+    runs = pick_rungs()
+    layer = pick_layer(runs)
+    with controls:
+        can_switch = any(map(label_effect.can_switch_off, runs))
+        label = linked.switch(st.toggle, "Use the soft label", "label", True) if can_switch else True
+    offer_to_train(runs)
+    drawn = ladder.ladder(chosen_last(runs), node, layer, label, at)
+    widgets.show(drawn, "ladder", lambda _, picked: selection.go_to([picked]))
     sidebar.credit(runs)
-    for shown in runs:
-        if attention.is_unused(shown, shown.checkpoint_at(selection.at)):
-            st.warning(plain(f"Here {shown.title} chose to ignore the edges, so its weights play no part."))
+    if label_effect.can_switch_off(run):
+        widgets.question(label_effect.switched_off(run, at), run.id)
+
+
+def what_the_label_can_do() -> None:
+    if not label_effect.has_label_term(run):
+        st.info(plain(f"{run.title} does not use the paper’s score, tanh(label term + feature term)."))
+        paper = lessons.as_in_the_paper(run.spec)
+        widgets.button("Look at SLGAT on the same data", lambda: url_state.move(spec=paper, run=None))
+        return
+    layer = pick_layer([run])
+    with controls:
+        most = label_effect.MOST_PUSH
+        push = linked.number(
+            st.slider, "Push this node’s label term by", "push", 0.0, -most, most, step=0.5, width=260
+        )
+    node_views.card(selection)
+    widgets.show(label_effect.label_term(run, node, layer, push, at, narrow), "tanh", selection.go_to)
+    widgets.question(ladder.can_it_reorder(run, at), run.id)
 
 
 def one_node() -> None:
     with controls:
-        runs = sidebar.side_by_side(selection)
-    all_weights = [
-        waiting.computed(graph, attention.edge_weights, shown, shown.checkpoint_at(selection.at))
-        for shown in runs
-    ]
-    with controls:
-        layer = widgets.pick_layer(max(map(len, all_weights)))
-        with st.popover("Hops and heads"):
-            hops = int(widgets.linked(st.radio, "Hops", "hops", {"1": "One", "2": "Two"}, horizontal=True))
-            heads = max(len(layers[min(layer, len(layers) - 1)]) for layers in all_weights)
-            each = {str(k): f"Head {k}" for k in range(1, heads + 1)}
-            titles = {"mean": "Mean of the heads", **each}
-            head = widgets.linked(st.selectbox, "GAT head", "head", titles) if heads > 1 else "mean"
-    weights = [
-        attention.pick(layers, layer, None if head == "mean" else int(head) - 1) for layers in all_weights
-    ]
-    network = ego.ego_network(graph, selection.node, weights, hops)
-    panels = []
-    for shown, values, layers, colour in zip(
-        runs, weights, all_weights, model_colours([shown.spec.model for shown in runs]), strict=True
-    ):
-        stop, many = shown.checkpoint_at(selection.at), len(layers[min(layer, len(layers) - 1)])
-        subtitle = f"iteration {stop}"
-        if many > 1:
-            subtitle += f", mean of {many} heads" if head == "mean" or int(head) > many else f", head {head}"
-        panels.append(
-            Panel(shown.title, subtitle, ego.weigh(graph, network, values), shown.predictions(stop), colour)
-        )
-
+        runs = chosen_last(sidebar.side_by_side(selection))
+    layer = pick_layer(runs)
+    heads = [*attention.layers_and_heads(runs, at), 1][layer - 1]
+    with controls, st.popover("Hops and heads"):
+        one_hop = linked.choice(st.radio, "Hops", "hops", {"1": "One", "2": "Two"}, horizontal=True) == "1"
+        titles = {"mean": "Mean of the heads", **{str(k): f"Head {k}" for k in range(1, heads + 1)}}
+        chosen = linked.choice(st.selectbox, "Head", "head", titles) if heads > 1 else "mean"
+    head = None if chosen == "mean" else int(chosen)
     node_views.card(selection)
-    widgets.chart(ego_networks(dataset, network, panels), "ego", selection.go_to)
-    own = panels[runs.index(run)] if run in runs else panels[-1]
-    # A title that lists every setting would swamp the sentence, and one panel needs no telling apart.
-    name = own.title if len(runs) > 1 else NETWORKS[runs[0].spec.model].title
-    finding(ego.describe(graph, network, name, own.weighting))
-    notes = [
-        "Fill: true class. Ring: predicted class, with ✗ where wrong. Square: training node. Diamond: "
-        "class unknown. Click a node to go to it."
-    ]
-    if network.left_out:
-        notes.append(
-            "Only the neighbours with the most weight are drawn: "
-            f"{network.left_out:,} of {graph.degrees[selection.node]:,} are left out."
-        )
-    if hops == 2:
-        notes.append(
-            "The other edges are whom each neighbour listens to, in the same layer; two that listen to each "
-            "other each have the nearer half."
-        )
-    if network.outer_left_out:
-        notes.append(
-            f"Only the {ego.MOST_OUTER} heaviest of each are drawn, so they lean to purple: "
-            f"{network.outer_left_out:,} are left out."
-        )
-    notes += [
-        f"{shown.title}’s weights here sum to {shown.weighting.total:.2f}, not to one; "
-        "they are drawn as shares of that sum."
-        for shown in panels
-        if abs(shown.weighting.total - 1) > 0.005
-    ]
-    st.caption(plain(" ".join(notes)))
-    note_on_slgat_plus(runs)
-    with st.expander(
-        "The exact numbers, and who the neighbours are", expanded=True, key="exact numbers", on_change="rerun"
-    ) as exact:
+    drawn = attention.neighbourhood(runs, node, layer, 1 if one_hop else 2, head, at, narrow)
+    widgets.show(drawn, "ego", selection.go_to)
+    sidebar.credit(runs)
+    if drawn.figure is None:
+        return
+    with st.expander("The exact numbers", key="exact", on_change="rerun") as exact:
         if exact.open:
-            widgets.chart(weight_bars(dataset, network, panels), "weights", selection.go_to)
-            node_views.gallery(selection, [link.neighbour for link in network.own_links])
+            widgets.show(attention.exact_weights(runs, node, layer, head, at), "weights", selection.go_to)
+    node_views.gallery(selection, attention.neighbours_shown(runs, node, layer, at))
+    if run.has_edge_weights():
+        widgets.question(attention.how_much_moves(run, at), run.id)
 
 
 def whole_graph() -> None:
     with controls:
-        runs = [shown for shown in sidebar.side_by_side(selection) if shown.recorded]
-    histories = [waiting.result(history_chore(shown), None) for shown in runs]
-    ready = [(shown, history) for shown, history in zip(runs, histories, strict=True) if history]
-    if not ready:
-        st.info(
-            "Measuring attention at every checkpoint, once training has ended.",
-            icon=":material/hourglass_top:",
-        )
-        return
-    with controls:
-        layer = widgets.pick_layer(max(history["measures"].shape[1] for _, history in ready))
-    st.caption("Look at how far each line gets from the dashed one. GAT’s are the mean over its heads.")
-    widgets.chart(
-        figures.attention_history(
-            [shown for shown, _ in ready], [history for _, history in ready], layer, selection.checkpoint
-        ),
-        "attention-history",
-    )
-    for shown, history in sorted(ready, key=lambda pair: pair[0] != run):
-        stop = shown.checkpoint_at(selection.at)
-        ours, uniform = attention.measures_at(history, stop, layer)
-        sentence = f"At iteration {stop}, {attention.verdict(shown.title, ours, uniform)}"
-        finding(sentence) if shown == run else st.caption(plain(sentence))
-    note_on_slgat_plus(runs)
+        runs = chosen_last(sidebar.side_by_side(selection))
+    widgets.show(attention.whole_graph(runs, pick_layer(runs), at, narrow), "attention-history")
+    sidebar.credit(runs)
+    if run.has_edge_weights():
+        widgets.question(attention.how_much_moves(run, at), run.id)
 
 
-def what_the_label_does() -> None:
-    from slgat_core.analysis import label_effect  # brings in torch
-
-    if run.spec.model != "slgat" or run.spec.attention != "label-guided":
-        st.info(plain(f"{run.title} does not score its edges by tanh(label term + feature term)."))
-        widgets.button(
-            "Look at SLGAT on the same data",
-            lambda: url_state.move(spec=run.spec.changed(model="slgat").changed(attention=None), run=None),
-        )
-        return
-    with controls:
-        layer = widgets.pick_layer(run.spec.layers)
-        push = st.slider("Push the label term by", -3.0, 3.0, 0.0, 0.25, width=260)
-    network, weightings, slide = waiting.computed(
-        graph, label_effect.at_node, run, selection.checkpoint, layer, selection.node, push
-    )
-    node_views.card(selection)
-    widgets.chart(figures.tanh_slide(graph, network, slide), "tanh")
-    finding(f"Iteration {selection.checkpoint}. {label_effect.describe_slide(slide, push != 0)}")
-    scores = ("score 0", "tanh(v)", "tanh(u + v), not pushed" if push else "tanh(u + v)")
-    panels = [
-        Panel(kind.capitalize(), score, weighting)
-        for kind, score, weighting in zip(label_effect.KINDS, scores, weightings, strict=True)
-    ]
-    widgets.chart(ego_networks(dataset, network, panels), "three-scores", selection.go_to)
-    finding(waiting.computed(graph, label_effect.describe_graph, run, selection.checkpoint, layer))
-
-
-{"node": one_node, "graph": whole_graph, "label": what_the_label_does}[view]()
-
-
-def prefers_own_class() -> tuple[int, str]:
-    first_layer, plain_average = waiting.computed(
-        graph, attention.first_layer_measures, run, selection.checkpoint
-    )
-    gain = np.nan_to_num(first_layer.same_class - plain_average.same_class)
-    return int(np.digitize(gain, [attention.CLEAR_GAIN, 0.05])), attention.verdict(
-        run.title, first_layer, plain_average
-    )
-
-
-widgets.question(
-    "Over the whole graph, how much more weight do neighbours of a node’s own class get than in a uniform "
-    "average?",
-    ["Under 1 point more", "1 to 5 points", "Over 5 points"],
-    prefers_own_class,
-    run.id,
-)
+{"ladder": from_gcn_to_slgat, "label": what_the_label_can_do, "node": one_node, "graph": whole_graph}[view]()

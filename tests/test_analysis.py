@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from scipy import linalg, sparse
 
-from slgat_core.analysis import attention, ego, label_effect, picture, projection, pseudo_labels
+from slgat_core.analysis import attention, ego, picture, projection, pseudo_labels
 from slgat_core.analysis.embedding_layouts import pca
 from slgat_core.analysis.nodes import search
 from slgat_core.analysis.traces import inputs_of, trace
@@ -21,6 +21,7 @@ from slgat_core.figures import curves
 from slgat_core.figures.ego import WIDTH, Panel, ego_networks, weight_bars
 from slgat_core.figures.embeddings import Map, embedding_maps
 from slgat_core.models.catalogue import NETWORKS
+from slgat_core.views.attention import verdict
 from tests.helpers import as_matrix, random_graph, seeds, trained
 
 LESSON = {"graph": "attention-lesson", "epochs": 40, "iterations": 20}
@@ -55,7 +56,7 @@ def test_the_weight_drawn_on_an_edge_is_that_edges(model, hops):
                 assert np.hypot(*aside) < 0.16
 
         bars = weight_bars(run.dataset, network, [panel]).data[0]
-        np.testing.assert_allclose(bars.y, truth[centre, list(bars.customdata)], rtol=1e-5)
+        np.testing.assert_allclose(bars.x, truth[centre, list(bars.customdata)], rtol=1e-5)
 
         if hops == 1:  # an outline is as wide as the weight of the node that it leads to
             outlines = np.concatenate(
@@ -90,9 +91,9 @@ def test_measures_of_attention_on_a_graph_small_enough_to_check():
     assert ours.same_class == pytest.approx((0.75 + 1 + 0) / 3)
     assert (plain.same_class, plain.entropy, plain.moved) == pytest.approx((0.5, 1, 0))
     assert (ours.moved, ours.unknown) == pytest.approx((0.35 / 4, 0.1 / 3))
-    assert "not uniform" in attention.verdict("It", replace(ours, moved=0.3), plain)
-    assert "58.3% of its weight on known neighbours, more than" in attention.verdict("It", ours, plain)
-    assert "almost uniform" in attention.verdict("It", plain, plain)
+    assert "far from a plain average" in verdict("It", replace(ours, moved=0.3), plain)
+    assert "58.3% goes to a node’s own class, more than" in verdict("It", ours, plain)
+    assert "close to a plain average" in verdict("It", plain, plain)
 
 
 def test_fates_add_up_and_agree_with_the_accuracy_curve():
@@ -127,16 +128,6 @@ def test_mistakes_agree_with_the_record():
         int(node) for labelled in run.dataset.split.train for node in run.dataset.graph.neighbours(labelled)
     }
     assert found.distance_nodes[0] == len(beside_a_label & set(run.dataset.held_out))
-
-
-def test_the_label_slides_neighbours_but_never_reorders_them():
-    run = trained(**LESSON)
-    weights = attention.pick(attention.edge_weights(run, 60), 0)
-    network = ego.ego_network(run.dataset.graph, 599, [weights])  # a distractor, so a hub
-    found = label_effect.slide(run, 60, 0, network)
-    actual = found.weights[found.other_centre_terms.searchsorted(found.centre_term)]
-    np.testing.assert_allclose(actual, weights[[link.edge for link in network.links]], rtol=1e-4)
-    assert (np.diff(found.weights[:, found.neighbour_terms.argsort()]) >= -1e-9).all()
 
 
 @given(seeds)
@@ -239,10 +230,3 @@ def test_second_hop_edges_hide_neither_the_centres_nor_each_other():
     assert len({frozenset(map(tuple, spine.round(3))) for spine in spines}) == len(network.links) - 1
     for spine in spines[len(network.own_links) - 1 :]:
         assert np.hypot(*np.linspace(spine[:-1], spine[1:]).reshape(-1, 2).T).min() > 0.12
-
-
-def test_a_label_term_pushed_to_zero_is_not_taken_for_the_nodes_own():
-    terms = np.array([-1.0, 1.0])
-    found = label_effect.Slide(0.0, terms, terms, terms, np.eye(2))
-    assert "almost zero" in label_effect.describe_slide(found)
-    assert label_effect.describe_slide(found, pushed=True).startswith("Pushed to +0.00")

@@ -1,4 +1,4 @@
-"""Attention over the whole graph, always against the yardstick of a uniform average."""
+"""Attention over the whole graph, always against the yardstick of a plain average."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +8,8 @@ import numpy as np
 from slgat_core import files
 from slgat_core.data.graph import UNKNOWN, Graph
 from slgat_core.memory import cached
+from slgat_core.runs.background import background
 from slgat_core.runs.record import Run
-
-NEARLY_UNIFORM = 0.1  # the share of a centre's weight that may have moved
-CLEAR_GAIN = 0.01  # in same-class weight
 
 
 @cached
@@ -21,19 +19,16 @@ def centres(graph: Graph) -> np.ndarray:
 
 
 def uniform(graph: Graph) -> np.ndarray:
+    """The weights [E] of a plain average over each node and its neighbours."""
     return (1 / (graph.degrees + 1))[centres(graph)]
 
 
+@background(small_in_place=True)
 def edge_weights(run: Run, checkpoint: int) -> list[np.ndarray]:
-    """For each layer, [heads, E], as the model used them."""
+    """For each layer, the weights [heads, E] that `run` used at `checkpoint`."""
     from slgat_core.analysis.traces import trace  # brings in torch
 
     return [weights.numpy() for weights in trace(run, checkpoint).edge_weights]
-
-
-def is_unused(run: Run, checkpoint: int) -> bool:
-    """SLGAT+ may choose a depth of 0. It then has weights, but takes no step along them."""
-    return run.spec.model == "slgat-plus" and run.weights(checkpoint)["depth"] == 0
 
 
 def pick(layers: Sequence[np.ndarray], layer: int, head: int | None = None) -> np.ndarray:
@@ -72,7 +67,7 @@ def unknown_weight(graph: Graph, weights: np.ndarray) -> float:
 
 
 def relative_entropy(graph: Graph, weights: np.ndarray) -> float:
-    """Entropy as a share of a uniform average's: 1 is uniform, 0 is all on one neighbour."""
+    """Entropy as a share of a plain average's: 1 is uniform, 0 is all on one neighbour."""
     share, connected = shares(graph, weights), graph.degrees > 0
     entropy = by_centre(graph, -share * np.log(np.maximum(share, 1e-30)))
     return _mean(entropy[..., connected] / np.log(graph.degrees[connected] + 1))
@@ -80,13 +75,14 @@ def relative_entropy(graph: Graph, weights: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class Measures:
-    same_class: float
-    entropy: float
-    moved: float  # the mean share of a centre's weight that is not where a uniform average has it
-    unknown: float
+    same_class: float  # see `same_class_weight`
+    entropy: float  # see `relative_entropy`
+    moved: float  # the mean share of a centre's weight that is not where a plain average has it
+    unknown: float  # see `unknown_weight`
 
 
 def measure(graph: Graph, weights: np.ndarray) -> Measures:
+    """Sums up `weights`, [E] or [heads, E], over the whole graph."""
     away = _mean(moved(graph, weights, uniform(graph))[..., graph.degrees > 0])
     return Measures(
         same_class_weight(graph, weights),
@@ -96,15 +92,17 @@ def measure(graph: Graph, weights: np.ndarray) -> Measures:
     )
 
 
+@background(small_in_place=True)
 @cached
 def first_layer_measures(run: Run, checkpoint: int) -> tuple[Measures, Measures]:
-    """The model's, and a uniform average's."""
+    """The model's, and a plain average's."""
     graph = run.dataset.graph
     return measure(graph, edge_weights(run, checkpoint)[0]), measure(graph, uniform(graph))
 
 
+@background("Following attention through training.")
 def history(run: Run) -> files.Arrays:
-    """`Measures` at every checkpoint: [checkpoints, layers, 4], and those of a uniform average."""
+    """A finished run's `Measures` at every checkpoint: [checkpoints, layers, 4], and a plain average's."""
     from slgat_core.analysis.traces import forward
 
     graph, rows, last = run.dataset.graph, [], None
@@ -119,28 +117,9 @@ def history(run: Run) -> files.Arrays:
 
 
 def measures_at(history: files.Arrays, checkpoint: int, layer: int) -> tuple[Measures, Measures]:
-    """The model's, and a uniform average's."""
+    """The model's, and a plain average's."""
     layers = history["measures"][history["checkpoints"].searchsorted(checkpoint)]
     return Measures(*layers[min(layer, len(layers) - 1)]), Measures(*history["uniform"])
-
-
-def verdict(title: str, ours: Measures, plain: Measures) -> str:
-    gain = ours.same_class - plain.same_class
-    kind = "almost uniform" if ours.moved < NEARLY_UNIFORM else "not uniform"
-    sentence = f"{title}’s weights are {kind}: {ours.moved:.1%} of a node’s weight has moved, on average."
-    if not np.isnan(gain):
-        direction = (
-            "about the same as" if abs(gain) < CLEAR_GAIN else "more than" if gain > 0 else "less than"
-        )
-        sentence += (
-            f" Neighbours of a node’s own class get {ours.same_class:.1%} of its weight on known neighbours, "
-            f"{direction} a uniform average’s {plain.same_class:.1%}."
-        )
-    if abs(ours.unknown - plain.unknown) >= CLEAR_GAIN:
-        sentence += (
-            f" Nodes of unknown class get {ours.unknown:.0%} of all weight, against {plain.unknown:.0%}."
-        )
-    return sentence
 
 
 @cached

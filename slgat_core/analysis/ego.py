@@ -15,7 +15,7 @@ MOST_OUTER = 4  # of each neighbour
 class Link:
     centre: int
     neighbour: int
-    edge: int  # its place in a vector over edges
+    edge: int  # its position in a vector over edges
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Ego:
 
 
 def ego_network(graph: Graph, centre: int, weights: Sequence[np.ndarray], hops: int = 1) -> Ego:
-    """A hub keeps the neighbours to which any of the weightings [E] gives the largest share."""
+    """A hub keeps the neighbours to which any of the `weights` [E] gives the largest share."""
     import networkx as nx
 
     def strongest(node: int, most: int) -> tuple[list[Link], int]:
@@ -72,7 +72,7 @@ def ego_network(graph: Graph, centre: int, weights: Sequence[np.ndarray], hops: 
 
 
 @dataclass(frozen=True)
-class Weighting:
+class Weights:
     """One model's weights on an ego-network's links."""
 
     raw: np.ndarray  # as the model used them
@@ -81,32 +81,10 @@ class Weighting:
     total: float  # of the centre's raw weights: one for attention, not for GCN
 
 
-def weigh(graph: Graph, ego: Ego, weights: np.ndarray) -> Weighting:
+def weigh(graph: Graph, ego: Ego, weights: np.ndarray) -> Weights:
+    """Picks the weights of `ego`'s links out of a model's `weights` [E]."""
     starts = graph.looped.indptr
     totals = np.array([weights[starts[link.centre] : starts[link.centre + 1]].sum() for link in ego.links])
     raw = weights[[link.edge for link in ego.links]]
     uniform = 1 / (graph.degrees[[link.centre for link in ego.links]] + 1)
-    return Weighting(raw, raw / totals, uniform, float(totals[0]))
-
-
-def describe(graph: Graph, ego: Ego, title: str, weighting: Weighting) -> str:
-    own = ego.own_links
-    if len(own) == 1:
-        return (
-            f"Node {graph.node_id(ego.centre)} has no neighbours, so every model listens to the node alone."
-        )
-    shares, uniform = weighting.shares[: len(own)], weighting.uniform[0]
-    most, least = (
-        "itself" if own[k].neighbour == ego.centre else f"node {graph.node_title(own[k].neighbour)}"
-        for k in (shares.argmax(), shares.argmin())
-    )
-    among = f"Among the {len(own) - 1} neighbours shown, " if ego.left_out else ""
-    if np.abs(shares / uniform - 1).max() < 0.1:
-        return (
-            f"{among}{title} listens to all about equally: its weights run from {shares.min():.3f} to "
-            f"{shares.max():.3f}, and a uniform average gives {uniform:.3f}."
-        )
-    return (
-        f"{among}{title} listens most to {most} ({shares.max():.3f}) and least to {least} "
-        f"({shares.min():.3f}). A uniform average gives each {uniform:.3f}."
-    )
+    return Weights(raw, raw / totals, uniform, float(totals[0]))

@@ -1,114 +1,95 @@
-"""What the label does in SLGAT's score, tanh(u_i + v_j): at one node, and over the whole graph."""
+"""What the soft label does in a trained model's attention. It is found by switching the label off."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import softmax
 
 from slgat_core.analysis import attention
-from slgat_core.analysis.ego import Ego, Weighting, ego_network, weigh
-from slgat_core.analysis.pseudo_labels import lead
-from slgat_core.analysis.traces import forward, trace
+from slgat_core.analysis.pairs import Pair
+from slgat_core.analysis.statistics import mcnemar
 from slgat_core.memory import cached
-from slgat_core.models.base import WhatIf
-from slgat_core.models.settings import Attention
-from slgat_core.models.slgat import SLGATTrace
+from slgat_core.runs.background import background
 from slgat_core.runs.record import Run
 
-KINDS: tuple[Attention, ...] = ("uniform", "features-only", "label-guided")
+if TYPE_CHECKING:
+    from slgat_core.models.slgat import AttentionTrace
+
+
+def can_switch_off(run: Run) -> bool:
+    """Whether `run` has a label in its score that can be set to zero."""
+    weighting = run.spec.weighting
+    return bool(weighting and weighting.uses_labels and "label-off" in run.spec.entry.what_ifs)
 
 
 @dataclass(frozen=True)
-class Slide:
-    """For the K shown edges of one centre."""
+class LabelEffect:
+    """The same trained weights, with g′ W_t = 0 in every layer."""
 
-    centre_term: float  # u_i
-    neighbour_terms: np.ndarray  # v_j  [K]
-    extremes: np.ndarray  # the least and the greatest v_j, of all the centre's edges
-    other_centre_terms: np.ndarray  # values that u_i might have had  [U]
-    weights: np.ndarray  # the weights that each would give  [U, K]
-
-
-def at_node(
-    run: Run, checkpoint: int, layer: int, node: int, push: float = 0
-) -> tuple[Ego, list[Weighting], Slide]:
-    """A node's ego-network, its weights under each of KINDS, and its slide."""
-    graph = run.dataset.graph
-    weights = [_scored_by(run, checkpoint, kind)[0][layer] for kind in KINDS]
-    ego = ego_network(graph, node, weights)
-    return ego, [weigh(graph, ego, values) for values in weights], slide(run, checkpoint, layer, ego, push)
+    weights: list[np.ndarray]  # for each layer, [heads, E], with the label off
+    classes: np.ndarray  # [N] predicted with the label off
+    moved: list[float]  # for each layer, the mean share of a centre's weight that the label moves
+    sizes: list[float]  # for each layer, the mean size of g′ W_t
+    accuracy_on: float  # on the test nodes
+    accuracy_off: float
+    gain: int  # 1 if the label clearly helps those nodes, -1 if it clearly harms them, else 0
 
 
+@background(small_in_place=True)
 @cached
-def _scored_by(run: Run, checkpoint: int, kind: Attention) -> tuple[list[np.ndarray], np.ndarray]:
-    """Each layer's weights [E], and which held-out nodes are right. Three whole traces of a large graph
-    would push each other out of the cache."""
-    passed = trace(run, checkpoint) if kind == run.spec.attention else forward(run, checkpoint, WhatIf(kind))
-    right = passed.logits.argmax(dim=1).numpy() == run.dataset.graph.labels
-    return [weights[0].numpy() for weights in passed.edge_weights], right[run.dataset.held_out]
+def label_effect(run: Run, checkpoint: int) -> LabelEffect:
+    """What changes in `run`, at `checkpoint`, when the label is switched off."""
+    from slgat_core.analysis.traces import forward, trace  # brings in torch
+    from slgat_core.models.base import WhatIf
 
-
-def slide(run: Run, checkpoint: int, layer: int, ego: Ego, push: float = 0) -> Slide:
-    """`push` is added to the centre's real label term, to see what another label would do."""
-    passed, graph = trace(run, checkpoint), run.dataset.graph
-    assert isinstance(passed, SLGATTrace)
-    terms = passed.layers[layer]
-    first, end = graph.looped.indptr[ego.centre : ego.centre + 2]
-    u, v = float(terms.centre[ego.centre]) + push, terms.neighbour.numpy()[graph.looped.indices[first:end]]
-    reach = max(3.0, abs(u) + 0.5)
-    others = np.sort([*np.linspace(-reach, reach, 61), u])
-    shown = [link.edge - first for link in ego.own_links]
-    return Slide(
-        u,
-        v[shown],
-        np.array([v.min(), v.max()]),
-        others,
-        softmax(np.tanh(others[:, None] + v), axis=1)[:, shown],
+    graph, test = run.dataset.graph, run.dataset.split.test
+    on, off = trace(run, checkpoint), forward(run, checkpoint, WhatIf(label_off=True))
+    classes_on, classes_off = (passed.logits.argmax(dim=1).numpy() for passed in (on, off))
+    right_on, right_off = (classes[test] == graph.labels[test] for classes in (classes_on, classes_off))
+    weights = [layer.numpy() for layer in off.edge_weights]
+    return LabelEffect(
+        weights,
+        classes_off,
+        [
+            float(attention.moved(graph, with_label.numpy(), without).mean())
+            for with_label, without in zip(on.edge_weights, weights, strict=True)
+        ],
+        [float(layer.label_vectors.abs().mean()) for layer in _layers(run, checkpoint)],
+        float(right_on.mean()),
+        float(right_off.mean()),
+        mcnemar(int((right_on & ~right_off).sum()), int((right_off & ~right_on).sum())),
     )
 
 
-def describe_slide(found: Slide, pushed: bool = False) -> str:
-    if len(found.neighbour_terms) < 2:
-        return "This node has no neighbours, so its label has nothing to choose between."
-    without, with_label = (float(np.exp(np.ptp(np.tanh(u + found.extremes)))) for u in (0, found.centre_term))
-    change = (
-        "leaves them as they were"
-        if abs(with_label / without - 1) < 0.02
-        else "spreads them"
-        if with_label > without
-        else "bunches them"
-    )
-    if abs(found.centre_term) < 0.02 and not pushed:
-        return (
-            "This node’s label term is almost zero, so its label does next to nothing: the features alone "
-            f"make the largest weight {without:.2f} times the smallest. Push the term to see what a label "
-            "could do."
-        )
-    return (
-        f"{'Pushed to' if pushed else 'At'} {found.centre_term:+z.2f}, "
-        "the label term slides all the neighbours along the tanh together, and "
-        f"{change}: the largest weight is {with_label:.2f} times the smallest, "
-        f"against {without:.2f} without the label. "
-        "No label could change their order."
-    )
+@dataclass(frozen=True)
+class Terms:
+    """The two terms of the paper's score, tanh(u_i + v_j), for the centres and neighbours of a pair."""
+
+    label: np.ndarray  # u_i  [centres]
+    feature: np.ndarray  # v_j  [K]
+
+    def shares(self, label: np.ndarray) -> np.ndarray:
+        """How a centre with each `label` term [U] would divide its weight among these neighbours: [U, K]."""
+        weights = np.exp(np.tanh(label[:, None] + self.feature))
+        return weights / weights.sum(axis=1, keepdims=True)
 
 
-@cached
-def describe_graph(run: Run, checkpoint: int, layer: int) -> str:
-    """The same trained weights, with one term of the score taken out at a time."""
-    graph, held_out = run.dataset.graph, run.dataset.held_out
-    weights, right = zip(*(_scored_by(run, checkpoint, kind) for kind in KINDS), strict=True)
-    plain, features, guided = (layers[layer] for layers in weights)
-    gain = lead(int((right[2] & ~right[1]).sum()), int((right[1] & ~right[2]).sum()))
-    return (
-        f"Over the whole graph, the features move {attention.moved(graph, features, plain).mean():.1%} of a "
-        "node’s weight away from uniform, and adding the label moves "
-        f"{attention.moved(graph, guided, features).mean():.1%}. On {len(held_out):,} held-out nodes these "
-        f"same weights score {right[0].mean():.1%} with uniform attention, {right[1].mean():.1%} with "
-        f"features only and {right[2].mean():.1%} with the label: "
-        + {
-            1: "here the label adds something.",
-            0: "the label makes no clear difference.",
-            -1: "here the label does harm.",
-        }[gain]
-    )
+@background(small_in_place=True)
+def terms(run: Run, checkpoint: int, layer: int, pair: Pair) -> Terms:
+    """The terms of `pair` in `run` at `checkpoint`. `layer` counts from 0."""
+    found = _layers(run, checkpoint)[layer]
+    return Terms(found.centre.numpy()[pair.centres], found.neighbour.numpy()[pair.neighbours])
+
+
+@background(small_in_place=True)
+def soft_labels(run: Run, checkpoint: int, nodes: list[int]) -> np.ndarray:
+    """The soft labels g of `nodes`, [nodes, C], in a `run` that has them, at `checkpoint`."""
+    from slgat_core.analysis.traces import trace
+
+    return trace(run, checkpoint).soft_labels.numpy()[nodes]  # type: ignore[attr-defined]
+
+
+def _layers(run: Run, checkpoint: int) -> list["AttentionTrace"]:
+    from slgat_core.analysis.traces import trace
+
+    return trace(run, checkpoint).layers  # type: ignore[attr-defined]

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from slgat_core.data import catalogue
+from slgat_core.data.dataset import MAX_SEED
 from slgat_core.models.settings import Attention
 from slgat_core.runs.spec import RunSpec
+
+SEEDS = 5  # behind each accuracy of the ladder and of the lecture
 
 
 def usual_models(spec: RunSpec) -> list[RunSpec]:
@@ -16,16 +19,37 @@ def usual_models(spec: RunSpec) -> list[RunSpec]:
     return [spec, *(other for other in others if other.model != spec.model)]
 
 
+def as_in_the_paper(spec: RunSpec) -> RunSpec:
+    """SLGAT with the paper's score, on the data and seed of `spec`."""
+    return spec.changed(model="slgat").changed(attention="label-guided")
+
+
+def rungs(spec: RunSpec) -> list[RunSpec]:
+    """The ladder on the data and seed of `spec`: the paper's model, then those that it is compared with."""
+    slgat = as_in_the_paper(spec)
+    return [
+        slgat,
+        *(spec.changed(model=model) for model in ("gcn", "gat")),
+        *(slgat.changed(attention=kind) for kind in ("features-only", "dynamic")),
+        spec.changed(model="gatv2"),  # last, since importing PyG takes a while
+    ]
+
+
+def over_seeds(spec: RunSpec) -> list[RunSpec]:
+    """`spec`, then the same with each of the next few seeds."""
+    return [spec.model_copy(update={"seed": (spec.seed + k) % (MAX_SEED + 1)}) for k in range(SEEDS)]
+
+
 def ablations(spec: RunSpec) -> list[RunSpec]:
     """SLGAT with each kind of attention, and once without self-training."""
-    slgat = spec.changed(model="slgat").changed(attention="label-guided", self_training=True)
+    slgat = as_in_the_paper(spec).changed(self_training=True)
     return [
         *(slgat.changed(attention=kind) for kind in get_args(Attention)),
         slgat.changed(self_training=False),
     ]
 
 
-FIRST_LESSON = usual_models(RunSpec.of("attention-lesson"))
+FIRST_LESSON = rungs(RunSpec.of("label-lesson"))
 
 
 @dataclass(frozen=True)

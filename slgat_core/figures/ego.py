@@ -8,17 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 from plotly.graph_objects import Figure
 
-from slgat_core.analysis.ego import Ego, Link, Weighting
+from slgat_core.analysis.ego import Ego, Link, Weights
 from slgat_core.analysis.nodes import facts, words_of
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import UNKNOWN
 from slgat_core.figures import theme
+from slgat_core.figures.icons import has_icon, icon_url
 from slgat_core.figures.theme import Part, class_colour, text
 from slgat_core.runs.record import Predictions
 
-# An edge's colour says how its weight compares with a uniform average's: up to this ratio, this colour.
-BANDS = ((0.67, "#B35806"), (0.9, "#F1A340"), (1.1, "#C3C8D2"), (1.5, "#998EC3"), (np.inf, "#542788"))
-BAND_NAMES = ("under ⅔ of uniform", "⅔ to 0.9", "within 10%", "1.1 to 1.5", "over 1.5 × uniform")
+SHADES = 2 ** np.linspace(-1, 1, 9)  # the ratios to a plain average's weight that have a colour of their own
 WIDTH = 0.07  # of an edge of the centre's with a uniform weight
 LOOP_RADIUS = 0.2
 CLEARANCE = 0.25  # around the centre, of edges that are not its own
@@ -28,18 +27,18 @@ CLEARANCE = 0.25  # around the centre, of edges that are not its own
 class Panel:
     title: str
     subtitle: str
-    weighting: Weighting
+    weights: Weights
     predictions: Predictions | None = None
     colour: str = theme.MUTED  # of its bars
 
 
-def ego_networks(dataset: Dataset, ego: Ego, panels: Sequence[Panel], height: int = 390) -> Figure:
-    """Every node carries its number in `customdata`."""
+def ego_networks(dataset: Dataset, ego: Ego, panels: Sequence[Panel], narrow: bool = False) -> Figure:
+    """`ego` under each of `panels`, stacked if `narrow`. Every node carries its number in `customdata`."""
     traces = []
     for k, shown in enumerate(panels):
         parts = [
-            *_edges(ego, shown.weighting),
-            _edge_labels(dataset, ego, shown.weighting),
+            *_edges(ego, shown.weights),
+            _edge_labels(dataset, ego, shown.weights),
             _nodes(dataset, ego, shown),
         ]
         traces += [{**part, **theme.panel(k), "showlegend": False} for part in parts]
@@ -51,79 +50,112 @@ def ego_networks(dataset: Dataset, ego: Ego, panels: Sequence[Panel], height: in
         for c in shown.predictions.classes[list(ego.positions)]
     ]
     traces += theme.class_keys(dataset.graph, [label for label in labels if label != UNKNOWN])
-    if UNKNOWN in labels:
+    if any(dataset.roles[node] == "unknown" and not has_icon(dataset.graph, node) for node in ego.positions):
         traces.append(theme.key("class unknown", theme.MUTED, "diamond-open"))
 
     square = {**theme.HIDDEN_AXIS, "range": [-1.3, 1.3], "constrain": "domain", "fixedrange": True}
-    titles = [f"<b>{text(shown.title, 36)}</b><br>{text(shown.subtitle)}" for shown in panels]
+    names = theme.labels([shown.title for shown in panels], 30)
+    titles = [f"<b>{name}</b><br>{text(shown.subtitle)}" for name, shown in zip(names, panels, strict=True)]
     y_axes = [{**square, "scaleanchor": theme.panel(k)["xaxis"]} for k in range(len(panels))]
-    layout = theme.panels(titles, square, y_axes, gap=0.01)
-    scale = "   ".join(
-        f'<span style="color:{colour}">■</span> {name}'
-        for (_, colour), name in zip(BANDS, BAND_NAMES, strict=True)
-    )
+    layout = theme.panels(titles, square, y_axes, gap=0.01, columns=1 if narrow else None, row_gap=0.2)
+    shades = "".join(f'<span style="color:{theme.weight_colour(ratio)}">█</span>' for ratio in SHADES)
     foot = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "xanchor": "center", "yanchor": "top"}
-    layout["annotations"].append({"text": scale, "font": {"size": 13}, **foot})
+    layout["annotations"].append({"text": f"less weight {shades} more", "font": {"size": 13}, **foot})
+    layout["images"] = [image for k in range(len(panels)) for image in _icons(dataset, ego, k)]
     legend = {**theme.legend_below(), "itemclick": False, "itemdoubleclick": False}
-    return theme.figure(
-        traces, height, margin=theme.margins(0, 0, 42, 54), legend=legend, dragmode=False, **layout
-    )
+    legend_rows = -(-len(set(labels)) // (2 if narrow else 5))
+    margin = theme.margins(0, 0, 42, 34 + 21 * legend_rows)
+    return theme.figure(traces, 335 + margin["b"], margin=margin, legend=legend, dragmode=False, **layout)
+
+
+def _icons(dataset: Dataset, ego: Ego, k: int) -> list[Part]:
+    """The pictures of the centre and its neighbours, in panel `k`."""
+    x_name, y_name = theme.panel(k).values()
+    look = {
+        "xref": x_name,
+        "yref": y_name,
+        "xanchor": "center",
+        "yanchor": "middle",
+        "sizex": 0.3,
+        "sizey": 0.3,
+    }
+    nodes = [link.neighbour for link in ego.own_links if has_icon(dataset.graph, link.neighbour)]
+    return [
+        {
+            "source": icon_url(dataset.graph, node),
+            **dict(zip("xy", ego.positions[node].tolist(), strict=True)),
+            **look,
+        }
+        for node in nodes
+    ]
 
 
 def weight_bars(dataset: Dataset, ego: Ego, panels: Sequence[Panel]) -> Figure:
+    """The centre's weights under each of `panels`, as a row of bars for each neighbour."""
     graph, own = dataset.graph, ego.own_links
     bars: list[Part] = [
         {
             "type": "bar",
-            "name": text(shown.title, 40),
-            "y": shown.weighting.shares[: len(own)].tolist(),
+            "orientation": "h",
+            "name": name,
+            "x": shown.weights.shares[: len(own)].tolist(),
             "customdata": [link.neighbour for link in own],
             "marker": {"color": shown.colour},
-            "texttemplate": "%{y:.3f}",
+            "texttemplate": "%{x:.3f}",
             "textposition": "outside",
-            "textangle": -90 if len(own) * len(panels) > 20 else 0,
-            "textfont": {"size": 12},
+            "textfont": {"size": 11},
             "constraintext": "none",
             "cliponaxis": False,
-            "hovertemplate": "%{y:.5f}",
+            "hovertemplate": "%{x:.5f}",
         }
-        for shown in panels
+        for name, shown in zip(theme.labels([shown.title for shown in panels], 36), panels, strict=True)
     ]
-    uniform = float(panels[0].weighting.uniform[0])
+    uniform = float(panels[0].weights.uniform[0])
     line = {"color": theme.INK, "dash": "dot", "width": 1.5}
-    yardstick = {"x": [-0.5, len(own) - 0.5], "y": [uniform] * 2, "mode": "lines", "line": line}
+    yardstick = {"x": [uniform] * 2, "y": [-0.5, len(own) - 0.5], "mode": "lines", "line": line}
     names = [
-        ("itself" if link.neighbour == ego.centre else text(graph.node_id(link.neighbour), 12))
-        + f"<br>{text(graph.class_name(graph.labels[link.neighbour]), max(8, 110 // len(own)))}"
+        ("itself" if link.neighbour == ego.centre else text(graph.node_title(link.neighbour), 20))
+        + f"<br>{theme.class_label(graph, graph.labels[link.neighbour])}"
         for link in own
     ]
-    highest = max(float(shown.weighting.shares[: len(own)].max()) for shown in panels)
+    highest = max(float(shown.weights.shares[: len(own)].max()) for shown in panels)
+    margin = theme.margins(top=25 + 21 * len(panels))
     return theme.figure(
-        [*bars, {**yardstick, "name": f"uniform, {uniform:.3f}", "hoverinfo": "skip"}],
-        270,
-        xaxis={
+        [*bars, {**yardstick, "name": f"a plain average, {uniform:.3f}", "hoverinfo": "skip"}],
+        margin["t"] + margin["b"] + len(own) * max(40, 19 * len(panels)),
+        margin=margin,
+        legend={"xref": "container", "yref": "container", "y": 1, "yanchor": "top"},
+        xaxis=theme.axis("share of the centre’s weight", range=[0, highest * 1.25]),
+        yaxis={
             "tickvals": list(range(len(own))),
             "ticktext": names,
-            "tickangle": 0,
             "tickfont": {"size": 12},
+            "range": [len(own) - 0.5, -0.5],
+            "showgrid": False,
         },
-        yaxis=theme.axis("share of the centre’s weight", range=[0, highest * 1.3]),
     )
 
 
-def _edges(ego: Ego, weighting: Weighting) -> list[Part]:
+def _edges(ego: Ego, weights: Weights) -> list[Part]:
     """Each edge is a filled outline, so that one trace can hold edges of many widths."""
-    ratios = weighting.shares / weighting.uniform
-    bands = np.searchsorted([limit for limit, _ in BANDS], ratios)
+    ratios = weights.shares / weights.uniform
+    shades = np.abs(np.log(np.maximum(ratios, 1e-9)[:, None] / SHADES)).argmin(axis=1)
     thinning = 1 if len(ego.links) == len(ego.own_links) else 0.6
     groups = defaultdict(list)  # the self-loop is apart, since outlines of one trace cancel where they cross
-    for link, ratio, band in zip(ego.links, ratios, bands, strict=True):
+    for link, ratio, shade in zip(ego.links, ratios, shades, strict=True):
         width = WIDTH * min(ratio, 4) * thinning * (1 if link.centre == ego.centre else 0.5)
-        groups[band, link.centre == link.neighbour].append(_outline(ego, link, width, LOOP_RADIUS * thinning))
+        groups[shade, link.centre == link.neighbour].append(
+            _outline(ego, link, width, LOOP_RADIUS * thinning)
+        )
     traces = []
-    for (band, _), outlines in groups.items():
+    for (shade, _), outlines in groups.items():
         x, y = np.concatenate([np.vstack([outline, [np.nan, np.nan]]) for outline in outlines]).T
-        style = {"fill": "toself", "fillcolor": BANDS[band][1], "mode": "lines", "line": {"width": 0}}
+        style = {
+            "fill": "toself",
+            "fillcolor": theme.weight_colour(SHADES[shade]),
+            "mode": "lines",
+            "line": {"width": 0},
+        }
         traces.append({"x": x, "y": y, "hoverinfo": "skip", **style})
     return traces
 
@@ -157,9 +189,9 @@ def _normal(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     return np.array([-along[1], along[0]])
 
 
-def _edge_labels(dataset: Dataset, ego: Ego, weighting: Weighting) -> Part:
+def _edge_labels(dataset: Dataset, ego: Ego, weights: Weights) -> Part:
     graph, one_hop = dataset.graph, len(ego.links) == len(ego.own_links)
-    digits = 2 if weighting.uniform[0] > 0.04 else 3
+    digits = 2 if weights.uniform[0] > 0.04 else 3
     places = [
         (0, 2 * LOOP_RADIUS + 0.16) if link.centre == link.neighbour
         else np.array([0.38, 0.62]) @ _path(ego, link)[:2]
@@ -167,9 +199,10 @@ def _edge_labels(dataset: Dataset, ego: Ego, weighting: Weighting) -> Part:
     ]  # fmt: skip
     hover = [
         f"{text(graph.node_id(link.centre))} listens to {text(graph.node_id(link.neighbour))}<br>"
-        f"share {share:.4f}, uniform {uniform:.4f} ({share - uniform:+.4f})<br>weight in the model {raw:.4f}"
+        f"share {share:.4f}, a plain average’s {uniform:.4f} ({share - uniform:+.4f})<br>"
+        f"weight in the model {raw:.4f}"
         for link, share, uniform, raw in zip(
-            ego.links, weighting.shares, weighting.uniform, weighting.raw, strict=True
+            ego.links, weights.shares, weights.uniform, weights.raw, strict=True
         )
     ]
     return {
@@ -177,7 +210,7 @@ def _edge_labels(dataset: Dataset, ego: Ego, weighting: Weighting) -> Part:
         "x": [float(x) for x, _ in places],
         "y": [float(y) for _, y in places],
         "mode": "markers+text",
-        "text": [f"{share:.{digits}f}".removeprefix("0") if one_hop else "" for share in weighting.shares],
+        "text": [f"{share:.{digits}f}".removeprefix("0") if one_hop else "" for share in weights.shares],
         "textfont": {"size": 12},
         "marker": {"size": 23 if one_hop else 8, "color": "white", "opacity": 0.9 if one_hop else 0},
         "hovertext": hover,
@@ -208,11 +241,24 @@ def _nodes(dataset: Dataset, ego: Ego, shown: Panel) -> Part:
         ],
         "textfont": {"size": 13},
         "marker": {
-            "size": [30 if node == ego.centre else 19 if node in near else 11 for node in nodes],
+            "size": [
+                11 if node not in near else 34 if has_icon(graph, node) else 30 if node == ego.centre else 19
+                for node in nodes
+            ],
             "color": [class_colour(label) if label != UNKNOWN else "white" for label in labels],
-            "symbol": [symbols.get(dataset.roles[node], "circle") for node in nodes],
+            "symbol": [
+                "circle"
+                if has_icon(graph, node) and label == UNKNOWN
+                else symbols.get(dataset.roles[node], "circle")
+                for node, label in zip(nodes, labels, strict=True)
+            ],
             "line": {
-                "color": [class_colour(guess) for guess in predicted],
+                "color": [
+                    "white"
+                    if node in near and has_icon(graph, node) and label == UNKNOWN
+                    else class_colour(guess)
+                    for node, label, guess in zip(nodes, labels, predicted, strict=True)
+                ],
                 "width": [4 if node in near else 2.5 for node in nodes],
             },
             "opacity": 1,

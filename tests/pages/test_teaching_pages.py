@@ -9,6 +9,7 @@ from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 from tests.controls import control
+from tests.drawings import drawings
 from tests.driver import charts, findings, in_url, open_page, pictures, press, settled, words, work_off
 from tests.helpers import SHORT, trained
 
@@ -16,7 +17,7 @@ VIEWS = {
     "data": ["graph", "break-it"],
     "train": ["curves"],
     "pseudo_labels": ["film", "node", "accuracy", "mistakes", "confidence"],
-    "attention": ["node", "graph", "label"],
+    "attention": ["ladder", "label", "node", "graph"],
     "embeddings": ["maps", "film"],
 }
 
@@ -52,14 +53,16 @@ def test_other_models_draw_in_every_view(fields):
         for view in VIEWS[page]:
             app = open_page(page, other.spec, view=view, at="last")
             assert pictures(app) or any(
-                why in words(app) for why in ("does not score its edges", "not gone past it")
+                why in words(app) for why in ("does not use the paper’s", "not gone past it")
             )
             assert ("this project’s own model" in words(app)) == (other.spec.model == "slgat-plus")
 
 
 def test_the_start_page_draws_before_anything_is_trained():
     app = open_page("start")
-    assert "A plain average" in charts(app)[0].layout.annotations[0].text
+    idea, diagram = (drawing.get_text(" ") for drawing in drawings(app))
+    assert "A plain average" in idea
+    assert "Soft label" in diagram
 
 
 def test_a_link_offers_to_train_and_queues_nothing_by_itself():
@@ -107,7 +110,7 @@ def test_the_run_iteration_and_node_hold_across_pages_and_are_in_the_url(run):
 
 
 def test_a_link_can_name_a_finder_category(run):
-    app = open_page("attention", run.spec, find="mixed")
+    app = open_page("attention", run.spec, view="node", find="mixed")
     found = finder.find("mixed", run)
     assert f"Node {found.nodes[0]}" in words(app)
     assert found.reason(found.nodes[0]) in words(app)
@@ -115,7 +118,7 @@ def test_a_link_can_name_a_finder_category(run):
 
 
 def test_the_attention_page_is_frank_about_gcn_and_hubs(run):
-    text = words(open_page("attention", run.spec, node=33))
+    text = words(open_page("attention", run.spec, view="node", node=33))
     assert "not to one" in text
     assert "3 of 17 are left out" in text
 
@@ -187,8 +190,9 @@ def test_a_preset_is_one_click_and_sliders_change_the_graph():
 
 
 def test_nodes_show_what_they_are():
-    digits = open_page("attention", trained("digits").spec, node=0)
+    digits = open_page("attention", trained("digits").spec, view="node", node=0)
     images = [image for element in digits.get("image") or digits.get("imgs") for image in element.proto.imgs]
     assert len(images) == 2 + trained("digits").dataset.graph.degrees[0]  # the card, then the gallery
     lesson = trained("attention-lesson")
-    assert ", ".join(words_of(lesson.dataset.graph, 7)) in words(open_page("attention", lesson.spec, node=7))
+    app = open_page("attention", lesson.spec, view="node", node=7)
+    assert ", ".join(words_of(lesson.dataset.graph, 7)) in words(app)
