@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, Trace, WhatIf
-from slgat_core.models.kernels.dense import elu
+from slgat_core.models.kernels.dense import dot_by_head, elu, mean_of_heads
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
 from slgat_core.models.kernels.sparse import Edges, SparseMatrix, project
 
@@ -44,8 +44,7 @@ class GATLayer(nn.Module):
         heads, width = self.a_centre.shape
         copies, by_head = graph.with_heads(heads)
         values = project(drop(h), self.w)  # h' = h W  [N, K × D]
-        centre = project(values, _head_by_head(self.a_centre))  # a · h'_i  [N, K]
-        neighbour = project(values, _head_by_head(self.a_neighbour))  # a' · h'_j  [N, K]
+        centre, neighbour = dot_by_head(values, self.a_centre, self.a_neighbour)  # a · h', a' · h'  [N, K]
         both = copies.at_centre(centre.flatten()) + copies.at_neighbour(neighbour.flatten())
         score = leaky_relu(both, 0.2)  # e_ij
         weights = copies.uniform if uniform else copies.softmax(score)  # α_ij
@@ -68,13 +67,8 @@ class GAT(Model):
         first = self.first(inputs.graph, inputs.features, drop, uniform)
         hidden = elu(first.output)
         last = self.last(inputs.graph, hidden, drop, uniform)
-        logits = last.output.view(len(hidden), self.settings.output_heads, -1).mean(dim=1)
+        logits = mean_of_heads(last.output, self.settings.output_heads)
         return GATTrace(logits, [hidden], [first, last])
 
     def reach(self) -> int:
         return 2
-
-
-def _head_by_head(a: Tensor) -> Tensor:
-    """[K, D] -> [K × D, K]: column k holds head k's vector, against head k's values."""
-    return torch.diag_embed(a.T).transpose(0, 1).flatten(0, 1)

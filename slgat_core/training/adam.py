@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
 
 from slgat_core.models.base import Model
 
@@ -15,27 +14,26 @@ class Adam:
         self.decays = [weight_decay * model.decays(name) for name in trained]
         for weight in self.weights:  # the kernel walks through a weight and its gradient in memory order
             weight.data = weight.data.contiguous()
-        self.means = [torch.zeros_like(weight) for weight in self.weights]
-        self.squares = [torch.zeros_like(weight) for weight in self.weights]
-        self.steps = [weight.new_zeros(()) for weight in self.weights]
+        # For each weight: the running means of its gradient and of the square of that, and the steps taken.
+        self.states = [
+            (torch.zeros_like(one), torch.zeros_like(one), one.new_zeros(())) for one in self.weights
+        ]
 
     def step(self, loss: Tensor) -> None:
         grads = torch.autograd.grad(loss, self.weights, allow_unused=True)  # an ablation leaves some unused
         for decay in set(self.decays):
             group = [
-                (
-                    self.weights[k].data,
-                    grad.to_dense().contiguous(),
-                    self.means[k],
-                    self.squares[k],
-                    self.steps[k],
+                (weight, (grad.to_dense() if grad.is_sparse else grad).contiguous(), *state)
+                for weight, grad, state, its_decay in zip(
+                    self.weights, grads, self.states, self.decays, strict=True
                 )
-                for k, grad in enumerate(grads)
-                if grad is not None and self.decays[k] == decay
+                if grad is not None and its_decay == decay
             ]
-            weights, gradients, means, squares, steps = map(list, zip(*group, strict=True))
-            adam(
-                weights, gradients, means, squares, [], steps,
-                lr=self.learning_rate, weight_decay=decay, beta1=0.9, beta2=0.999, eps=1e-8,
-                fused=True, amsgrad=False, maximize=False,
-            )  # fmt: skip
+            weights, gradients, means, squares, steps = zip(*group, strict=True)
+            with torch.no_grad():
+                torch._foreach_add_(steps, 1)
+                torch._fused_adam_(
+                    weights, gradients, means, squares, (), steps,
+                    lr=self.learning_rate, weight_decay=decay, beta1=0.9, beta2=0.999, eps=1e-8,
+                    amsgrad=False, maximize=False,
+                )  # fmt: skip

@@ -30,9 +30,9 @@ class Dropout:
     def __call__(self, x: Matrix) -> Matrix:
         if self.p == 0:
             return x
-        if isinstance(x, Tensor):
-            return cast(Matrix, x * self.mask(x.contiguous()))
-        return cast(Matrix, x.with_values(self(x.values)))
+        if isinstance(x, SparseMatrix):
+            return cast(Matrix, x.with_values(x.values.mul(self.mask(x.values))))
+        return cast(Matrix, x.mul(self.mask(x.contiguous())))
 
     def mask(self, x: Tensor) -> Tensor:
         size = x.numel()

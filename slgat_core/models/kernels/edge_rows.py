@@ -19,14 +19,14 @@ class EdgeRows:
         self, graph: Edges, end: Literal["centre", "neighbour"], rows: Tensor, weight: Tensor | None = None
     ) -> None:
         self.to_edges = graph.at_centre if end == "centre" else graph.at_neighbour
-        self.rows, self.weight, self.edge_count = rows, weight, len(graph.neighbour)
+        self.rows, self.weight, self.graph = rows, weight, graph
         self.term: Tensor | None = None  # the result of `@` for each node [N], which the trace keeps
 
     def __len__(self) -> int:
-        return self.edge_count
+        return len(self.graph.neighbour)
 
     def __matmul__(self, vector: Tensor) -> Tensor:  # [E]
-        self.term = self.rows @ (vector if self.weight is None else self.weight @ vector)
+        self.term = self.rows.mv(vector if self.weight is None else self.weight.mv(vector))
         return self.to_edges(self.term)
 
     def __add__(self, other: "EdgeRows") -> Tensor:  # [E, H]
@@ -39,5 +39,7 @@ class EdgeRows:
 def score_terms(label: EdgeRows, centre: EdgeRows, neighbour: EdgeRows) -> tuple[Tensor, Tensor]:
     """u_i and v_j for each node, as the score computed them: zero if it has no such term."""
     u, v = centre.term if label.term is None else label.term, neighbour.term
+    if u is not None and v is not None:
+        return u, v
     zeros = centre.rows.new_zeros(()).expand(len(centre.rows))
     return zeros if u is None else u, zeros if v is None else v

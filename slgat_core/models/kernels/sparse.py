@@ -19,6 +19,7 @@ from slgat_core.models.kernels.dense import LOG2_E, Kernel, matmul
 from slgat_core.models.kernels.second_core import both, has_second_core
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta|Sparse invariant checks")
+_embedding_bag = torch._embedding_bag_forward_only  # we have our own backward pass, so it need prepare none
 
 
 class Pattern:
@@ -55,8 +56,8 @@ class Pattern:
 
     def times(self, values: Tensor, dense: Tensor) -> Tensor:
         # A weighted bag of embeddings is a sparse product, and torch's fastest one.
-        table, weights = _plain(dense).contiguous(), _plain(values)
-        return torch.embedding_bag(table, self.columns, self.starts, False, 0, False, weights, True)[0]
+        table = dense.contiguous()
+        return _embedding_bag(table, self.columns, self.starts, False, 0, False, values, True)[0]
 
     def reduce_rows(self, values: Tensor, how: str = "sum") -> Tensor:  # [entries] -> [rows]
         return torch.segment_reduce(values, how, offsets=self.starts, unsafe=True)
@@ -121,17 +122,27 @@ class Edges:
 
     def at_centre(self, by_node: Tensor) -> Tensor:
         """Each edge's copy of its centre's number or row: [N] -> [E], or [N, H] -> [E, H]."""
+        if not by_node.requires_grad:
+            return self.pattern.spread(by_node)
         return _Gather.apply(self.pattern, by_node, True)
 
     def at_neighbour(self, by_node: Tensor) -> Tensor:
         """Each edge's copy of its neighbour's number or row."""
+        if not by_node.requires_grad:
+            return by_node.index_select(0, self.neighbour)
         return _Gather.apply(self.pattern, by_node, False)
 
     def softmax(self, score: Tensor) -> Tensor:
         """Softmax over each centre's edges: [E] -> [E]."""
-        if score.detach().abs().max().item() > 30:  # only then can exp overflow
-            score = score - self.pattern.spread(self.pattern.reduce_rows(score.detach(), "max"))
-        return _RowSoftmax.apply(self.pattern, score)
+        if score.requires_grad:
+            return _RowSoftmax.apply(self, score)
+        low, high = map(Tensor.item, torch.aminmax(score))
+        if low == high == 0:
+            return self.uniform
+        if max(high, -low) > 30:  # only then can exp overflow
+            score = score - self.pattern.spread(self.pattern.reduce_rows(score, "max"))
+        weights = score.mul(LOG2_E).exp2_()
+        return weights.div_(self.pattern.spread(self.pattern.reduce_rows(weights)))
 
     def with_heads(self, heads: int) -> tuple["Edges", Tensor]:
         """One copy of the graph for each head, where node i of head k is numbered i × heads + k, so that
@@ -204,10 +215,11 @@ class _Gather(Kernel):
 
 class _RowSoftmax(Kernel):
     @staticmethod
-    def forward(ctx: Any, pattern: Pattern, score: Tensor) -> Tensor:
-        weights = score.mul(LOG2_E).exp2_()
-        weights /= pattern.spread(pattern.reduce_rows(weights))
-        ctx.pattern = pattern
+    def forward(ctx: Any, edges: Edges, score: Tensor) -> Tensor:
+        weights = edges.softmax(score.detach())
+        if weights is edges.uniform:  # autograd would take the shared tensor for its own
+            weights = weights.clone()
+        ctx.pattern = edges.pattern
         ctx.save_for_backward(weights)
         return weights
 
@@ -216,11 +228,6 @@ class _RowSoftmax(Kernel):
         pattern, (weights,) = ctx.pattern, ctx.saved_tensors
         weighted = weights * grad
         return None, weighted.addcmul_(weights, pattern.spread(pattern.reduce_rows(weighted)), value=-1)
-
-
-def _plain(tensor: Tensor) -> Tensor:
-    # Given a tensor that asks for a gradient, embedding_bag prepares a backward pass of its own.
-    return tensor.detach() if tensor.requires_grad else tensor
 
 
 def _indices(array: np.ndarray, device: torch.device | str) -> Tensor:
