@@ -49,9 +49,8 @@ class GATLayer(nn.Module):
         score = leaky_relu(both, 0.2)  # e_ij
         weights = copies.uniform if uniform else copies.softmax(score)  # α_ij
         output = drop(copies.weighted(weights)) @ drop(values).view(-1, width)  # Σ_j α_ij h'_j
-        return HeadsTrace(
-            values, centre, neighbour, score, weights, by_head, output.view(values.shape) + self.bias
-        )
+        output = output.view(-1, heads * width) + self.bias
+        return HeadsTrace(values, centre, neighbour, score, weights, by_head, output)
 
 
 class GAT(Model):
@@ -66,7 +65,7 @@ class GAT(Model):
         uniform = what_if.attention == "uniform"
         first = self.first(inputs.graph, inputs.features, drop, uniform)
         hidden = elu(first.output)
-        last = self.last(inputs.graph, hidden, drop, uniform)
+        last = self.last(inputs.graph.next_layer, hidden, drop, uniform)
         logits = mean_of_heads(last.output, self.settings.output_heads)
         return GATTrace(logits, [hidden], [first, last])
 

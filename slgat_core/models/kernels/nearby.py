@@ -4,6 +4,7 @@ Pre-training needs no other logits, and with few labels that part is small. Its 
 the whole graph's, so a step on the part gives the loss and the gradients of a step on the whole.
 """
 
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -26,51 +27,70 @@ def part_for_pre_training(
 
     These are the whole `task`'s `inputs` and `drop`, unless the model can use a part and the part is small.
     """
-    device = inputs.features.values.device
+    device, looped = inputs.features.values.device, inputs.graph.looped
     if model.pre_trains_on_a_part and (hops := model.reach()):
-        nodes, looped = _within(inputs.graph.looped, task.train_nodes, hops)
-        if looped.nnz < MOST_EDGES * inputs.graph.looped.nnz:
-            part = Inputs(Edges(looped, device), inputs.features.of(task.features[nodes], device))
-            labelled = torch.as_tensor(np.searchsorted(nodes, task.train_nodes), device=device)
-            return part, labelled, _CutDropout(drop, inputs, part, torch.as_tensor(nodes, device=device))
+        rings = _within(looped, task.train_nodes, hops)
+        if looped[rings[-2]].nnz < MOST_EDGES * looped.nnz:
+            nodes = torch.as_tensor(rings[-1], device=device)
+            features = inputs.features.of(task.features[rings[-1]], device)
+            cut = _CutDropout(drop, looped.shape[0], nodes)
+            shift = features.pattern.spread(
+                inputs.features.pattern.starts[nodes] - features.pattern.starts[:-1]
+            )
+            cut.entries[features.pattern] = (
+                shift + torch.arange(len(shift)).to(shift),
+                len(inputs.features.values),
+            )
+            part = Inputs(_Layer(inputs.graph, rings, cut), features)
+            return part, torch.arange(len(task.train_nodes), device=device), cut
     return inputs, torch.as_tensor(task.train_nodes, device=device), drop
 
 
-def _within(looped: sparse.csr_array, start: np.ndarray, hops: int) -> tuple[np.ndarray, sparse.csr_array]:
-    """The nodes within `hops` of `start`, and their edges. The outermost only send, so they have none."""
-    reached = np.isin(np.arange(looped.shape[0]), start)
+def _within(looped: sparse.csr_array, start: np.ndarray, hops: int) -> list[np.ndarray]:
+    """The nodes within 0, 1, ... `hops` hops of `start`. Each list begins with the one before."""
+    rings = [start]
     for _ in range(hops):
-        receives, reached = reached, looped @ reached > 0
-    nodes = np.flatnonzero(reached)
-    part = looped[nodes][:, nodes]
-    part.data *= np.repeat(receives[nodes], np.diff(part.indptr))
-    part.eliminate_zeros()
-    return nodes, part.sorted_indices()
+        rings.append(np.concatenate([rings[-1], np.setdiff1d(looped[rings[-1]].indices, rings[-1])]))
+    return rings
 
 
 class _CutDropout(Dropout):
-    """Draws the masks that `drop` would give the `whole`, and keeps those of the `nodes` in the `part`."""
+    """Draws the masks that `drop` would give all `node_count` nodes, and keeps the part's."""
 
-    def __init__(self, drop: Dropout, whole: Inputs, part: Inputs, nodes: Tensor) -> None:
-        self.p, self.drop, self.graph, self.nodes = drop.p, drop, whole.graph, nodes
-        self.entries = {part.features.pattern: _entries(whole.features.pattern, nodes, part.features.pattern)}
+    def __init__(self, drop: Dropout, node_count: int, nodes: Tensor) -> None:
+        self.p, self.drop, self.node_count, self.nodes = drop.p, drop, node_count, nodes
+        # For each sparse matrix of the part: its entries' places in the whole matrix, and the size of that.
+        self.entries: dict[Pattern, tuple[Tensor, int]] = {}
 
     def __call__(self, x: Matrix) -> Matrix:
         if self.p == 0:
             return x
-        if isinstance(x, Tensor):  # a row for each node
-            return cast(Matrix, x * self._cut(self.nodes, self.graph.pattern.shape[0], x.shape[1]))
-        if x.pattern not in self.entries:  # weights on the edges, with a copy of the graph for each head
-            heads = x.pattern.shape[0] // len(self.nodes)
-            rows = (self.nodes[:, None] * heads + torch.arange(heads).to(self.nodes)).flatten()
-            self.entries[x.pattern] = _entries(self.graph.with_heads(heads)[0].pattern, rows, x.pattern)
+        if isinstance(x, Tensor):  # a row for each of the first nodes
+            return cast(Matrix, x * self._cut(self.nodes[: len(x)], self.node_count, x.shape[1]))
         return cast(Matrix, x.with_values(x.values * self._cut(*self.entries[x.pattern])))
 
     def _cut(self, kept: Tensor, *shape: int) -> Tensor:
         return self.drop.mask(torch.empty(shape, device="meta")).index_select(0, kept)
 
 
-def _entries(whole: Pattern, rows: Tensor, part: Pattern) -> tuple[Tensor, int]:
-    """Which entries of `whole` are in `part`, which has some of its `rows`, and how many it has in all."""
-    shift = part.spread(whole.starts[rows] - part.starts[:-1])
-    return shift + torch.arange(len(shift)).to(shift), int(whole.starts[-1])
+class _Layer(Edges):
+    """The edges from the last of the `rings` to the one before, which is all that the next layer reads."""
+
+    def __init__(self, whole: Edges, rings: list[np.ndarray], cut: _CutDropout) -> None:
+        super().__init__(whole.looped[rings[-2]][:, rings[-1]].sorted_indices(), cut.nodes.device)
+        self.whole, self.rings, self.cut = whole, rings, cut
+
+    @cached_property
+    def next_layer(self) -> Edges:
+        return _Layer(self.whole, self.rings[:-1], self.cut)
+
+    def with_heads(self, heads: int) -> tuple[Edges, Tensor]:
+        copies, by_head = super().with_heads(heads)
+        if copies.pattern not in self.cut.entries:
+            whole = self.whole.with_heads(heads)[0]
+            size = whole.pattern.shape[0]
+            in_whole = (self.cut.nodes[:, None] * heads + torch.arange(heads).to(self.cut.nodes)).flatten()
+            ours = in_whole[copies.centre] * size + in_whole[copies.neighbour]
+            places = torch.searchsorted(whole.centre.long() * size + whole.neighbour, ours)
+            self.cut.entries[copies.pattern] = places.int(), len(whole.neighbour)
+        return copies, by_head

@@ -106,6 +106,11 @@ class Edges:
     def neighbour(self) -> Tensor:  # j  [E]
         return self.pattern.columns
 
+    @property
+    def next_layer(self) -> "Edges":
+        """The edges for a model's next layer: the same ones, except in `nearby.py`."""
+        return self
+
     @cached_property
     def normalised(self) -> SparseMatrix:
         """Â = D^-1/2 (A + I) D^-1/2"""
@@ -202,13 +207,15 @@ def row_products(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
 class _Gather(Kernel):
     @staticmethod
     def forward(ctx: Any, pattern: Pattern, by_node: Tensor, by_row: bool) -> Tensor:
-        ctx.pattern, ctx.by_row = pattern, by_row
+        ctx.pattern, ctx.by_row, ctx.nodes = pattern, by_row, len(by_node)
         return by_node.index_select(0, pattern.rows if by_row else pattern.columns)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor, None]:
         if ctx.by_row:
-            return None, ctx.pattern.reduce_rows(grad), None
+            sums = ctx.pattern.reduce_rows(grad)
+            only_send = ctx.nodes - ctx.pattern.shape[0]  # such nodes are in `nearby.py` alone
+            return None, pad(sums, (0, only_send)) if only_send else sums, None
         transposed, order = ctx.pattern.transposed
         return None, transposed.reduce_rows(grad.index_select(0, order)), None
 
