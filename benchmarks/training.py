@@ -1,7 +1,8 @@
-"""Training speed and memory, against stock PyG. `python -m benchmarks.training [--quick]`
+"""Training speed and memory. `python -m benchmarks.training [--quick] [PART ...]`
 
-Peers and product take turns on one thread, each in a process of its own. The product's time is that of a
-whole run with its record written; a peer's is its median iteration, times as many iterations.
+The parts are peers, dense, large, plus, released, scaling and cores. All but the last compare CPU times on
+one thread. The contenders take turns, each in a process of its own. The product's time is that of a whole run
+with its record written; a PyG peer's is its median iteration.
 """
 
 import itertools
@@ -10,144 +11,137 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import threading
-import time
-import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import psutil
+import numpy as np
 
-from benchmarks.report import own_graph, scratch_store, table
-from slgat_core.data.dataset import load_dataset
-from slgat_core.runs.record import Folder
-from slgat_core.runs.spec import RunSpec
+from benchmarks.report import own_graph, released_code, scratch_store, table
 
+# Who trains ("ours", "two cores", "released", or the peers "tuned" and "plain"), on which graph, and how.
+Job: TypeAlias = tuple[str, str, dict[str, Any]]
 REPEATS = 1 if "--quick" in sys.argv else 3
-PEER_SECONDS = 2.0
+ROOT = Path(__file__).parents[1]
 
 
-def measure(who: str, graph: str, fields: dict[str, Any]) -> dict[str, float]:
-    """Seconds an iteration, and the process's peak memory in MB."""
-    from slgat_core.runs.perform import perform
-    from slgat_core.training.machine import one_thread
-
-    spec = RunSpec.of(graph, **fields)
-    megabytes = [psutil.Process().memory_info().rss / 1e6]
-    threading.Thread(target=_watch_memory, args=(megabytes,), daemon=True).start()
-    dataset = load_dataset(spec.data)
-    if who == "ours":
-        with tempfile.TemporaryDirectory() as folder:
-            summary = perform(spec, dataset, Folder(Path(folder))).summary
-        seconds = summary.train_seconds / summary.last_iteration
-    else:
-        from benchmarks import peers
-
-        warnings.simplefilter("ignore")
-        with one_thread():  # the peers get the product's allocator settings too
-            ticks: list[float] = []
-            # Straight to self-training, which is most of a run.
-            for _ in peers.train(
-                spec.changed(epochs=2) if spec.iterations else spec, dataset, who == "tuned"
-            ):
-                ticks.append(time.perf_counter())
-                if len(ticks) > 5 and ticks[-1] - ticks[0] > PEER_SECONDS:
-                    break
-        seconds = statistics.median(after - before for before, after in itertools.pairwise(ticks))
-    return {
-        "seconds": seconds,
-        "run_seconds": seconds * (spec.epochs + spec.iterations),
-        "megabytes": max(megabytes),
-        "above_idle": max(megabytes) - megabytes[0],
-    }
-
-
-def in_turns(*jobs: tuple[str, str, dict[str, Any]]) -> list[dict[str, float]]:
+def in_turns(*jobs: Job) -> list[dict[str, float]]:
     """The median of each job's measures, over rounds in which every job runs once."""
-    rounds = [[_in_a_process(job) for job in jobs] for _ in range(REPEATS)]
+    with released_code() as released:
+        rounds = [[_in_a_process(job, released) for job in jobs] for _ in range(REPEATS)]
     return [
         {name: statistics.median(one[name] for one in runs) for name in runs[0]}
         for runs in zip(*rounds, strict=True)
     ]
 
 
-def against_peers() -> None:
-    rows = []
-    for graph, model in itertools.product(("cora", "citeseer"), ("slgat", "gcn", "gat")):
-        load_dataset(RunSpec.of(graph).data)
-        ours, tuned, plain = (
-            m["seconds"]
-            for m in in_turns(*((who, graph, {"model": model}) for who in ("ours", "tuned", "plain")))
-        )
-        rows.append([model, graph, f"{1000 * ours:.1f}", f"{plain / ours:.0f}×", f"{tuned / ours:.1f}×", ""])
-    for name in ("amazon_photo", "coauthor_cs"):
-        if graph_name := own_graph(name):
-            fields = {"labels_per_class": 20, "epochs": 50, "iterations": 150}
-            mine, peer = in_turns(("ours", graph_name, fields), ("tuned", graph_name, fields))
-            rows.append(
-                [
-                    "slgat",
-                    name,
-                    f"{1000 * mine['seconds']:.0f}",
-                    "",
-                    f"{peer['seconds'] / mine['seconds']:.1f}×",
-                    f"{mine['megabytes']:.0f}",
-                ]
-            )
+def against(others: tuple[str, ...], graph: str, **fields: Any) -> list[str]:
+    """Our milliseconds an iteration, how many times faster that is than each of the `others`, and our MB."""
+    ours, *theirs = in_turns(*((who, graph, fields) for who in ("ours", *others)))
+    ratios = [f"{one['seconds'] / ours['seconds']:.2f}×" for one in theirs]
+    return [f"{1000 * ours['seconds']:.1f}", *ratios, f"{ours['megabytes']:.0f}"]
+
+
+def peers() -> None:
+    rows = [
+        [model, graph, *against(("plain", "tuned"), graph, model=model)]
+        for graph, model in itertools.product(("cora", "citeseer"), ("slgat", "gcn", "gat"))
+    ]
     table(["model", "graph", "ms an iteration", "against plain", "against hand-tuned", "peak MB"], rows)
 
 
-def slgat_plus() -> None:
+def dense() -> None:
+    graph = embeddings_graph()
+    lengths = {"gcn": {}, "slgat": {"epochs": 25, "iterations": 75}}
+    rows = [
+        [model, *against(("plain",), graph, model=model, search=False, **fields)]
+        for model, fields in lengths.items()
+    ]
+    table(["10,000 nodes × 768 dense features", "ms an iteration", "against plain", "peak MB"], rows)
+
+
+def embeddings_graph(nodes: int = 10_000, width: int = 768, classes: int = 10) -> str:
+    """Stores a graph whose features are like a text encoder's, and gives its name in the store."""
+    import torch
+    from torch_geometric.data import Data
+
+    from slgat_core.api.graphs import graph_name
+
+    rng = np.random.default_rng(0)
+    labels = np.arange(nodes) % classes
+    x = rng.normal(size=(nodes, width)) + 0.05 * rng.normal(size=(classes, width))[labels]
+    source, target = rng.integers(nodes, size=(2, 5 * nodes))
+    target = np.where(rng.random(len(target)) < 0.7, target - labels[target] + labels[source], target)
+    edges = torch.as_tensor(np.stack([source, target]))
+    return graph_name(Data(torch.as_tensor(x).float(), edges, y=torch.as_tensor(labels)))
+
+
+def large() -> None:
+    fields = {"labels_per_class": 20, "epochs": 50, "iterations": 150, "search": False}
+    graphs = {name: own_graph(name) for name in ("amazon_photo", "coauthor_cs")}
+    rows = [[name, *against(("tuned",), graph, **fields)] for name, graph in graphs.items() if graph]
+    table(["SLGAT on", "ms an iteration", "against hand-tuned", "peak MB"], rows)
+
+
+def plus() -> None:
     ours, theirs = in_turns(*(("ours", "cora", {"model": model}) for model in ("slgat-plus", "slgat")))
     seconds = [f"{one['run_seconds']:.1f} s" for one in (ours, theirs)]
-    table(
-        ["a run on Cora: SLGAT+", "SLGAT", "ratio"],
-        [[*seconds, f"{ours['run_seconds'] / theirs['run_seconds']:.2f}×"]],
-    )
+    ratio = f"{ours['run_seconds'] / theirs['run_seconds']:.2f}×"
+    table(["a run on Cora: SLGAT+", "SLGAT", "ratio"], [[*seconds, ratio]])
+
+
+def released() -> None:
+    rows = [[model, *against(("released",), "cora", model=model)] for model in ("slgat", "gcn", "gat")]
+    table(["on Cora", "ms an iteration", "against the released commit", "peak MB"], rows)
 
 
 def scaling() -> None:
-    sizes = [{"nodes": nodes, "epochs": 10, "iterations": 30} for nodes in (20_000, 200_000)]
-    small, large = in_turns(*(("ours", "self-training-lesson", fields) for fields in sizes))
+    small, big = in_turns(*(_generated("ours", nodes) for nodes in (20_000, 200_000)))
+    measures = ("ms an iteration", "seconds", 1000), ("MB above an idle worker", "above_idle", 1)
     rows = [
-        [
-            label,
-            f"{scale * small[name]:.0f}",
-            f"{scale * large[name]:.0f}",
-            f"{large[name] / small[name]:.1f}×",
-        ]
-        for label, name, scale in (
-            ("ms an iteration", "seconds", 1000),
-            ("MB above an idle worker", "above_idle", 1),
-        )
+        [label, f"{scale * small[name]:.0f}", f"{scale * big[name]:.0f}", f"{big[name] / small[name]:.1f}×"]
+        for label, name, scale in measures
     ]
     table(["SLGAT on a generated graph", "20,000 nodes", "200,000 nodes", "ratio"], rows)
 
 
-def _in_a_process(job: tuple[str, str, dict[str, Any]]) -> dict[str, float]:
-    command = [sys.executable, "-m", "benchmarks.training", "--measure", json.dumps(job)]
-    done = subprocess.run(
-        command, check=True, stdout=subprocess.PIPE, env={**os.environ, "OMP_NUM_THREADS": "1"}
-    )
-    return json.loads(done.stdout)
+def cores() -> None:
+    """By the clock, so the machine must be doing nothing else."""
+    names = {"released": "the released commit", "ours": "one core", "two cores": "two cores"}
+    found = in_turns(*(_generated(who, 200_000) for who in names))
+    rows = [
+        [
+            name,
+            *(f"{1000 * one[clock]:.0f}" for clock in ("wall", "seconds")),
+            f"{found[0]['wall'] / one['wall']:.2f}×",
+            f"{one['megabytes']:.0f}",
+        ]
+        for name, one in zip(names.values(), found, strict=True)
+    ]
+    table(["SLGAT on 200,000 nodes", "ms an iteration", "of CPU", "speed", "peak MB"], rows)
 
 
-def _watch_memory(megabytes: list[float]) -> None:
-    while True:
-        megabytes.append(psutil.Process().memory_info().rss / 1e6)
-        time.sleep(0.05)
+def _generated(who: str, nodes: int) -> Job:
+    return who, "self-training-lesson", {"nodes": nodes, "epochs": 10, "iterations": 30}
+
+
+def _in_a_process(job: Job, released: Path) -> dict[str, float]:
+    environment = os.environ | {
+        "PYTHONPATH": str(ROOT),
+        "OMP_NUM_THREADS": "1",
+        "LOKY_MAX_CPU_COUNT": "2" if job[0] == "two cores" else "1",  # joblib counts the cores for us
+    }
+    if job[0] == "released":
+        environment |= {"PYTHONPATH": str(released), "SLGAT_HOME": f"{os.environ['SLGAT_HOME']}-released"}
+    command = [sys.executable, "-P", str(ROOT / "benchmarks" / "one_run.py"), json.dumps(job)]
+    return json.loads(subprocess.check_output(command, env=environment))
 
 
 @scratch_store()
 def main() -> None:
-    against_peers()
-    slgat_plus()
-    scaling()
+    parts = {part.__name__: part for part in (peers, dense, large, plus, released, scaling, cores)}
+    for name in [word for word in sys.argv[1:] if not word.startswith("-")] or parts:
+        parts[name]()
 
 
 if __name__ == "__main__":
-    if "--measure" in sys.argv:
-        print(json.dumps(measure(*json.loads(sys.argv[2]))))
-    else:
-        main()
+    main()
