@@ -81,6 +81,7 @@ elif view == "accuracy":
     waiting.live(accuracy, running=not run.recorded)
 elif view == "mistakes":
     widgets.show(mistakes.confusion(run, at, narrow), "confusion")
+    node_views.mistakes(selection)
 else:
     widgets.show(mistakes.confidence(run, at, narrow), "calibration")
 

@@ -1,13 +1,13 @@
 import streamlit as st
 
 from slgat_core.views.step_through import PENCIL
-from slgat_ui import linked, sidebar, stages, what_if, widgets
+from slgat_ui import linked, sidebar, stages, what_if, why, widgets
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Where does a prediction come from?", anchor=False)
     corner = st.container(horizontal=True, width="content")
 selection = sidebar.open_selection()
-is_what_if = linked.get("view") == "what-if"
+is_what_if = linked.get("view") in ("why", "what-if")
 
 with corner:
     if selection.run.spec != PENCIL:
@@ -18,11 +18,18 @@ with corner:
             "Back to the diagram", linked.put, {"view": "prediction"}, icon=":material/arrow_back:"
         )
     else:
+        about = "Which nodes and features made this prediction, and what would change it"
+        widgets.button("Why?", linked.put, {"view": "why"}, icon=":material/search_insights:", help=about)
         about = "Change a label, an edge or a neighbour’s features, and run the model again"
         widgets.button("What if", linked.put, {"view": "what-if"}, icon=":material/help:", help=about)
 
 if is_what_if:
-    what_if.show(selection)
+    with (controls := st.container(horizontal=True, vertical_alignment="center")):
+        tab = linked.tabs({"why": "Why this prediction?", "what-if": "What if"})
+    if tab == "why":
+        why.show(selection, controls)
+    else:
+        what_if.show(selection)
 else:
     st.markdown(
         "Follow one node through the model. **Click a block** for its arithmetic. **Point at a number** to "

@@ -25,6 +25,16 @@ def get(name: str, default: str = "") -> str:
     return st.query_params.get(name, default)
 
 
+def get_several(name: str) -> list[str]:
+    """The items that the URL has under `name`, as `joined` wrote them."""
+    return [unquote(item) for item in get(name).split(",")]
+
+
+def joined(items: Sequence[str]) -> str:
+    """Several `items` as one value of a URL. They may hold commas."""
+    return ",".join(item.replace("%", "%25").replace(",", "%2C") for item in items)
+
+
 def put(values: Mapping[str, object]) -> None:
     """For an action, such as a click on a picture: writes `values` into the URL. None takes a name out."""
     query = {**st.query_params.to_dict(), **values}
@@ -50,7 +60,7 @@ def choices(
     widget: Widget, label: str, name: str, titles: Mapping[str, str], default: Sequence[str], **options: Any
 ) -> list[str]:
     """Several of `titles`, in the order in which they were chosen."""
-    asked = dict.fromkeys(map(unquote, get(name).split(",")))
+    asked = dict.fromkeys(get_several(name))
     chosen = [value for value in asked if value in titles]
     if not chosen and get(name, "unset"):
         chosen = list(default)
@@ -59,7 +69,7 @@ def choices(
         widget,
         label,
         chosen,
-        lambda new: put({name: ",".join(item.replace("%", "%25").replace(",", "%2C") for item in new)}),
+        lambda new: put({name: joined(new)}),
         **{"key": f"link {name}", "options": list(titles), "format_func": titles.__getitem__, **options},
     )
     return chosen

@@ -7,6 +7,7 @@ import streamlit as st
 
 from slgat_core.runs.record import Run
 from slgat_core.views import nodes as views
+from slgat_core.views.mistakes import wrong_nodes
 from slgat_ui import actions, widgets
 from slgat_ui.sidebar import Selection
 from slgat_ui.text import plain
@@ -36,6 +37,13 @@ def gallery(selection: Selection, nodes: Sequence[int]) -> None:
         listing(selection, np.array(nodes), "neighbours")
 
 
+def mistakes(selection: Selection) -> None:
+    """A table of the held-out nodes that the run of `selection` gets wrong, if there are any."""
+    if len(nodes := wrong_nodes(selection.run, selection.at)):
+        st.markdown("**The mistakes, the most confident first**")
+        listing(selection, nodes, "mistakes", height=250 if len(nodes) > 6 else None)
+
+
 def title_with_clear(title: str, clear: Callable[[], None]) -> None:
     """The `title` of a list of nodes, and a button that calls `clear` to take the list away."""
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -48,7 +56,8 @@ def listing(
 ) -> None:
     """A table of `nodes`, with the predictions of `runs` or else of the run of `selection`.
 
-    Ticking a row selects its node. `key` tells it from other tables, and `height` is in pixels.
+    Ticking a row selects its node, and its button explains the prediction.
+    `key` tells it from other tables, and `height` is in pixels.
     """
     shown = nodes[:MOST_LISTED]
     columns = views.table(runs or [selection.run], shown, selection.at)
@@ -59,14 +68,21 @@ def listing(
         if rows := st.session_state[key].selection.rows:
             selection.go_to([shown[rows[0]]])
 
+    def explain() -> None:
+        if click := st.session_state[f"{key} why"]:
+            selection.explain(int(shown[click.row]))
+
     st.dataframe(
-        columns,
+        {"why": ["Why?"] * len(shown), **columns},
         key=key,
         height=height or "auto",
         hide_index=True,
         on_select=actions.callback(pick),
         selection_mode="single-row",
         column_config={
+            "why": st.column_config.ButtonColumn(
+                "", width=64, pinned=True, on_click=actions.callback(explain), key=f"{key} why"
+            ),
             "node": st.column_config.Column(width=min(200, max(60, 20 + 7 * longest))),
         },
     )

@@ -13,11 +13,12 @@ from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec, offered_networks
 from slgat_core.runs.titles import run_titles
 from slgat_core.views import focus
-from slgat_ui import url_state, visitor, waiting
+from slgat_ui import linked, url_state, visitor, waiting
 from slgat_ui.text import listed, plain
 from slgat_ui.widgets import button, control
 
 PLAY_SECONDS = 0.6
+WHY_PAGE, WHY_QUERY = "pages/step_through.py", {"view": "why"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class Selection:
     def go_to(self, nodes: list[Any]) -> None:
         """Shows the first of `nodes`, at the same iteration. For a chart's `on_pick`."""
         _show_node(self.graph.node_id(int(nodes[0])), self.at)
+
+    def explain(self, node: int) -> None:
+        """For an action: opens the explanation of `node`, at the same iteration."""
+        self.go_to([node])
+        st.switch_page(WHY_PAGE, query_params=WHY_QUERY)
 
 
 def open_selection() -> Selection:
@@ -275,4 +281,7 @@ def _explain_example(selection: Selection, found: focus.Focus) -> None:
         rank = found.examples.index(found.node)
         following = selection.graph.node_id(found.examples[(rank + 1) % len(found.examples)])
         label = f"Next ({rank + 1} of {len(found.examples)})"
-        button(label, lambda: url_state.move(node=following), key="next node")
+        with st.container(horizontal=True):
+            button(label, lambda: url_state.move(node=following), key="next node")
+            if linked.get("view") != WHY_QUERY["view"]:
+                button("Why?", selection.explain, found.node, key="why this example")

@@ -1,11 +1,14 @@
 """The what-ifs of Step through. The kind is `what-if=` in the URL, and its class or node is `to=`."""
 
+from functools import partial
+
 import streamlit as st
 
+from slgat_core.data.graph import Graph
 from slgat_core.errors import InputError
 from slgat_core.runs.record import Run
 from slgat_core.views import what_if
-from slgat_ui import visitor, widgets
+from slgat_ui import linked, visitor, widgets
 from slgat_ui.sidebar import Selection
 from slgat_ui.text import plain
 
@@ -22,7 +25,7 @@ def show(selection: Selection) -> None:
         options = {"options": list(kinds), "format_func": kinds.__getitem__, "width": 320}
         widgets.control(st.selectbox, "What if", kind, _choose_kind, **options)
         try:
-            to = _pick_target(selection, runs, kind)
+            to = _pick_cuts(selection) if kind == "cut" else _pick_target(selection, runs, kind)
         except InputError as error:
             st.info(plain(str(error)))
             return
@@ -46,6 +49,28 @@ def _choose_kind(kind: str) -> None:
     st.query_params.pop("to", None)
 
 
+def _pick_cuts(selection: Selection) -> list[str | int]:
+    """Gives the ids of the neighbours whose edges are cut. By default, the one with the most weight."""
+    run, graph, node = selection.run, selection.graph, selection.node
+    likeliest = what_if.chosen_change([run], node, "cut", at=selection.at).others
+    asked = linked.get_several("to")
+    titles = {
+        graph.node_id(other): _described(graph, other)
+        for rank, other in enumerate(what_if.listened_to(run, selection.checkpoint, node))
+        if rank < MOST_OFFERED or graph.node_id(other) in asked
+    }
+    look = {"width": 460, "key": f"cut {run.id} {node}"}
+    if chosen := linked.choices(
+        st.multiselect, "Edges to", "to", titles, [*map(graph.node_id, likeliest)], **look
+    ):
+        return [*chosen]
+    raise InputError("Choose one or more neighbours.")
+
+
+def _described(graph: Graph, node: int) -> str:
+    return f"node {graph.node_title(node)}, {graph.class_name(graph.labels[node])}"
+
+
 def _pick_target(selection: Selection, runs: list[Run], kind: str) -> str | None:
     """Gives the chosen class's name or node's id. One in the URL that does not fit this node is replaced."""
     graph, node = selection.graph, selection.node
@@ -64,9 +89,6 @@ def _pick_target(selection: Selection, runs: list[Run], kind: str) -> str | None
     def choose(chosen: int) -> None:
         st.query_params["to"] = written(chosen)
 
-    def described(other: int) -> str:
-        return f"node {graph.node_title(other)}, {graph.class_name(graph.labels[other])}"
-
     look = {"width": 240, "key": f"{kind} {selection.run.id} {node}"}
     if kind == "add":
         label = "To node (id or name)"
@@ -76,6 +98,9 @@ def _pick_target(selection: Selection, runs: list[Run], kind: str) -> str | None
         widgets.control(st.selectbox, "Make it sure of", target, choose, **look, **classes)
     else:
         heaviest = what_if.listened_to(selection.run, selection.checkpoint, node)[:MOST_OFFERED]
-        nodes = {"options": list(dict.fromkeys([*heaviest, target])), "format_func": described}
+        nodes = {
+            "options": list(dict.fromkeys([*heaviest, target])),
+            "format_func": partial(_described, graph),
+        }
         widgets.control(st.selectbox, "Neighbour", target, choose, **look, **nodes)
     return written(target)

@@ -1,5 +1,9 @@
 """One node: finding it, and saying what it is."""
 
+from collections.abc import Iterator
+
+import numpy as np
+
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import UNKNOWN, Graph
 from slgat_core.errors import InputError
@@ -26,6 +30,17 @@ def search(graph: Graph, words: str) -> int:
             if node is not None:
                 return node
     raise InputError(f"No node has the id or name “{words}”.")
+
+
+def rings(graph: Graph, node: int) -> Iterator[np.ndarray]:
+    """`node`, then the nodes that are one hop from it, then two, and so on while there are any."""
+    seen = np.zeros(graph.node_count, dtype=bool)
+    ring = np.array([node])
+    while len(ring):
+        yield ring
+        seen[ring] = True
+        beyond = graph.adjacency[ring].indices
+        ring = np.unique(beyond[~seen[beyond]])
 
 
 def words_of(graph: Graph, node: int, most: int = 30) -> list[str]:

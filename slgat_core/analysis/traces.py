@@ -45,10 +45,11 @@ def inputs_of(graph: Graph) -> Inputs:
 
 @cached
 def _shared_model(run: Run, checkpoint: int, has_code: bool) -> Model:
-    return _new_model(run, checkpoint)
+    return new_model(run, checkpoint)
 
 
-def _new_model(run: Run, checkpoint: int) -> Model:
+def new_model(run: Run, checkpoint: int) -> Model:
+    """As `model_at`, but a copy that is not shared."""
     graph, spec = run.dataset.graph, run.spec
     with seeded(spec.seed):
         model = build_model(spec.entry, graph.features.shape[1], graph.class_count, spec, spec.seed)
@@ -61,7 +62,7 @@ def _kept_trace(run: Run, checkpoint: int) -> Trace:
     kept = {name: torch.from_numpy(array) for name, array in run.kept_trace(checkpoint).items()}
     if run.spec.entry.is_stock:
         return StockTrace.from_kept(kept)
-    model = _new_model(run, checkpoint)
+    model = new_model(run, checkpoint)
     assert isinstance(model, SLGATWithOwnScore)
     model.use_kept(kept)
     return model(inputs_of(run.dataset.graph))

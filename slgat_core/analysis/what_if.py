@@ -18,7 +18,7 @@ KINDS = {
     "label": "the centre had another soft label",
     "true-labels": "every node had its true label",
     "uniform": "attention were uniform",
-    "cut": "an edge were cut",
+    "cut": "edges were cut",
     "add": "an edge were added",
     "blank": "a neighbour had no features",
 }
@@ -31,6 +31,12 @@ class Change:
     kind: str  # one of KINDS
     node: int  # the centre
     target: int | None = None  # the class of "label"; the other node of "cut", "add" and "blank"
+    more: tuple[int, ...] = ()  # for "cut": other neighbours, whose edges are cut too
+
+    @property
+    def others(self) -> tuple[int, ...]:
+        """The nodes besides the centre that the change names."""
+        return () if self.kind == "label" or self.target is None else (self.target, *self.more)
 
 
 @dataclass(frozen=True)
@@ -121,13 +127,13 @@ def check(run: Run, change: Change) -> None:
         raise InputError(f"{run.spec.title} has no what-if {kind!r}. Choose from {', '.join(offered)}.")
     if kind == "label" and target not in range(graph.class_count):
         raise InputError(f"The class must be a number from 0 to {graph.class_count - 1}.")
-    if kind in ("cut", "blank") and target not in graph.neighbours(node):
+    if kind in ("cut", "blank") and not {target, *change.more} <= set(graph.neighbours(node).tolist()):
         raise InputError(f"That is not a neighbour of node {graph.node_title(node)}.")
     if kind == "add" and (target not in range(graph.node_count) or target in (node, *graph.neighbours(node))):
         raise InputError(f"Choose another node, one that is not yet joined to node {graph.node_title(node)}.")
 
 
-@background(small_in_place=True)
+@background(small_in_place=True, runs_model=True)
 @cached
 def apply(run: Run, checkpoint: int, change: Change) -> BeforeAndAfter:
     """Runs the model of `run`, with the weights of `checkpoint`, without `change` and with it."""
@@ -144,10 +150,10 @@ def apply(run: Run, checkpoint: int, change: Change) -> BeforeAndAfter:
         given = ([node], [change.target]) if change.kind == "label" else (known, graph.labels[known])
         nodes, labels = map(torch.as_tensor, given)
         what_if = WhatIf(nodes=nodes, soft_labels=torch.eye(graph.class_count)[labels])
-    edited = _edited(graph, change)
-    inputs = None if edited is graph else Inputs.of(edited.adjacency, edited.features)
+    other = edited(graph, change)
+    inputs = None if other is graph else Inputs.of(other.adjacency, other.features)
     before, after = trace(run, checkpoint), forward(run, checkpoint, what_if, inputs)
-    around = np.array([node, *np.union1d(graph.neighbours(node), edited.neighbours(node))])
+    around = np.array([node, *np.union1d(graph.neighbours(node), other.neighbours(node))])
 
     def side(graph: Graph, traced: Trace) -> Side:
         logits, held_out = traced.logits.numpy(), run.dataset.held_out
@@ -159,11 +165,12 @@ def apply(run: Run, checkpoint: int, change: Change) -> BeforeAndAfter:
 
     changed = before.logits.numpy().argmax(axis=1) != after.logits.numpy().argmax(axis=1)
     return BeforeAndAfter(
-        change, around, side(graph, before), side(edited, after), int(changed.sum() - changed[node])
+        change, around, side(graph, before), side(other, after), int(changed.sum() - changed[node])
     )
 
 
-def _edited(graph: Graph, change: Change) -> Graph:
+def edited(graph: Graph, change: Change) -> Graph:
+    """`graph` after `change`. It is the same object if the change is not to an edge or a feature."""
     if change.kind == "blank":
         features = sparse.csr_array(graph.features, copy=True)
         features.data[features.indptr[change.target] : features.indptr[1:][change.target]] = 0
@@ -174,8 +181,8 @@ def _edited(graph: Graph, change: Change) -> Graph:
             graph, edges=simple_edges(np.vstack([graph.edges, np.array([change.node, change.target])]))
         )
     if change.kind == "cut":
-        edge = simple_edges(np.array([change.node, change.target]))
-        return replace(graph, edges=graph.edges[(graph.edges != edge).any(axis=1)])
+        is_cut = (graph.edges == change.node).any(axis=1) & np.isin(graph.edges, change.others).any(axis=1)
+        return replace(graph, edges=graph.edges[~is_cut])
     return graph
 
 

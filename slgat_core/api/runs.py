@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from slgat_core.analysis.measures import Measures, measures
+from slgat_core.analysis.nodes import search
 from slgat_core.api.keywords import graph_and_settings
 from slgat_core.data.graph import Graph
 from slgat_core.errors import InputError
@@ -139,6 +140,20 @@ class Trained:
 
         self._require_checkpoints("model")
         return trained_model(self.record, self.record.checkpoint_at(self._checked(at)))
+
+    def explain(self, node: str | int, at: int | str | None = None) -> dict[str, Any]:
+        """Why the model predicts what it does for `node` (an id or a name), `at` an iteration.
+
+        Returns:
+            What `slgat explain --json` prints. `sentence` says it in words. `margin` is the logit of
+            `predicted` minus that of `against`, and `base` is the margin on blank features.
+            `by_node` and `by_feature` each share out `margin` − `base`. `flip` lists edges that change the
+            prediction when cut, or is None. See docs/explaining.md for the rest.
+        """
+        from slgat_core.views.explanation import as_dict
+
+        self._require_checkpoints("explanation")
+        return as_dict(self.record, search(self.graph, str(node)), self._checked(at))
 
     def view(self, kind: str = "curves", beside: Sequence["Trained"] = (), **options: Any) -> "View":
         """One of the app's views: its `figure`, `finding`, `notes` and `warnings`.

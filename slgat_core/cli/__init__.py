@@ -6,7 +6,7 @@ import sys
 import typer
 
 from slgat_core.cli import app as serve
-from slgat_core.cli import compare, export, graphs, prepare, reproduce, runs, train
+from slgat_core.cli import compare, explain, export, graphs, prepare, reproduce, runs, train
 from slgat_core.errors import InputError, LabError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(train.train)
 app.command()(compare.compare)
 app.command()(reproduce.reproduce)
 app.command()(graphs.inspect)
+app.command()(explain.explain)
 app.command()(export.export)
 app.command()(prepare.prepare)
 app.add_typer(runs.commands, name="runs")

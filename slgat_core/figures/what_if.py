@@ -24,7 +24,7 @@ def before_and_after(graph: Graph, result: BeforeAndAfter, layer: int = 0, narro
     panels = []  # each has a title, its rows' names, the values before and after, and their format
     if len(result.before.shares):
         weights = np.array([result.before.shares[layer], result.after.shares[layer]])
-        target = result.nodes == (result.change.target if result.change.kind != "label" else None)
+        target = np.isin(result.nodes, result.change.others)
         near = np.argsort(-np.ptp(weights, axis=0) - target, kind="stable")[:MOST_ROWS]
         near = near[np.argsort(-weights[0, near], kind="stable")]
         names = [_neighbour(graph, result, k) + _dot(graph.labels[result.nodes[k]]) for k in near]

@@ -36,6 +36,8 @@ def background(
     doing: str = "Running the model over the whole graph.",
     lane: Lane = "analysis",
     small_in_place: bool = False,
+    passes: int = 1,
+    runs_model: bool = False,
 ) -> Callable[[Callable[P, T]], "Background[P, T]"]:
     """Marks a module-level function as slow work.
 
@@ -48,8 +50,10 @@ def background(
         lane: Which workers do it: "train" for what takes minutes, "umap" for whatever imports UMAP.
         small_in_place: Whether a page computes it directly on a small graph, as suits one forward pass.
             The graph is that of the first run, spec, dataset or graph among the arguments.
+        passes: About how many forward passes it costs. A small graph must be that much smaller.
+        runs_model: Whether it needs the user's code, if any, of its first argument, which is a run.
     """
-    return lambda function: Background(function, doing, lane, small_in_place)
+    return lambda function: Background(function, doing, lane, small_in_place, passes, runs_model)
 
 
 class NotReady(Exception):
@@ -84,13 +88,26 @@ def without_waiting(store: Store) -> Iterator[list["Call[Any]"]]:
 class Background(Generic[P, T]):
     """A function that `@background` has marked."""
 
-    def __init__(self, function: Callable[P, T], doing: str, lane: Lane, small_in_place: bool) -> None:
+    def __init__(
+        self,
+        function: Callable[P, T],
+        doing: str,
+        lane: Lane,
+        small_in_place: bool,
+        passes: int,
+        runs_model: bool,
+    ) -> None:
+        self.passes, self.runs_model = passes, runs_model
         self.compute, self.doing, self.lane, self.small_in_place = function, doing, lane, small_in_place
         update_wrapper(self, function)
         _decorated[packing.name_of(function)] = self
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
-        if self.small_in_place and workers.can_do(self.lane) and _is_small([*args, *kwargs.values()]):
+        if (
+            self.small_in_place
+            and workers.can_do(self.lane)
+            and _is_small([*args, *kwargs.values()], self.passes)
+        ):
             return self.compute(*args, **kwargs)
         call = self.call(*args, **kwargs)
         if (page := _page.get()) is None:
@@ -108,7 +125,7 @@ class Background(Generic[P, T]):
         """For what a page can do without: the answer if there is one, else None, and it is queued. The page
         is drawn again when it is ready. Outside a page, this is an ordinary call."""
         page = _page.get()
-        if page is None or (self.small_in_place and _is_small([*args, *kwargs.values()])):
+        if page is None or (self.small_in_place and _is_small([*args, *kwargs.values()], self.passes)):
             return self(*args, **kwargs)
         if (call := self.call(*args, **kwargs)).is_done():
             return call.answer()
@@ -128,6 +145,11 @@ class Call(Generic[T]):
 
     def __init__(self, function: Background[..., T], arguments: dict[str, Any]) -> None:
         self.function, self._arguments = function, arguments
+        self.own_code: tuple[str, ...] = ()
+        if function.runs_model:  # refused here, or a lack of code would be kept as the answer
+            spec = next(iter(arguments.values())).spec
+            spec.require_code()
+            self.own_code = spec.own_code
         arrays: files.Arrays = {}
         known_by = packing.pack([self._known_by(value) for value in arguments.values()], arrays)
         self.id = files.digest(code_version(), packing.name_of(function.compute), known_by, *arrays.values())
@@ -165,6 +187,7 @@ class Call(Generic[T]):
             "arguments": arguments,
             "has arrays": bool(arrays),
             "code": code_version(),
+            "own code": self.own_code,
         }
         store.queue.submit(store.visitor, self.id, function.lane, "function", payload, function.doing, rank)
 
@@ -253,10 +276,10 @@ def _answer_path(arguments: list[Any], call_id: str) -> Path:
     return files.answers_folder("other") / f"{call_id}.npz"
 
 
-def _is_small(arguments: list[Any]) -> bool:
+def _is_small(arguments: list[Any], passes: int) -> bool:
     graph = _subject(arguments)
     if isinstance(graph, Run):
         graph = graph.dataset.graph
     elif isinstance(graph, DataSpec):
         graph = load_graph_of(DataSpec(**graph.model_dump(include=set(DataSpec.model_fields))))
-    return graph is None or 2 * len(graph.edges) + graph.features.nnz < SMALL_GRAPH
+    return graph is None or passes * (2 * len(graph.edges) + graph.features.nnz) < SMALL_GRAPH

@@ -28,6 +28,13 @@ def confusion(run: Run, at: At = None, narrow: bool = False) -> View:
     return View(predictions.confusion(run.dataset.graph, found, narrow), finding, [note])
 
 
+def wrong_nodes(run: Run, at: At = None) -> np.ndarray:
+    """The held-out nodes that `run` gets wrong at iteration `at`, those that it is surest of first."""
+    held_out, predicted = run.dataset.held_out, run.predictions(run.checkpoint_at(at))
+    wrong = held_out[predicted.classes[held_out] != run.dataset.graph.labels[held_out]]
+    return wrong[np.argsort(-predicted.confidence[wrong], kind="stable")]
+
+
 @register("confidence")
 def confidence(run: Run, at: At = None, narrow: bool = False) -> View:
     """Whether `run` is as often right as it is confident, at iteration `at`."""

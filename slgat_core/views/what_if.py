@@ -16,6 +16,7 @@ from slgat_core.views.view import Answer, At, Question, View
 
 __all__ = ["IDEAS", "chosen_change", "kinds", "label_readers", "listened_to", "question", "what_if"]
 
+Target = str | int | list[str | int] | None
 IDEAS = {
     "label": "The paper says that a node’s soft label guides whom it listens to. Here are its neighbours, "
     "heaviest first, before and after it is given another soft label. Lines cross where they change places.",
@@ -23,7 +24,7 @@ IDEAS = {
     "shows how much this attention can gain from perfect labels.",
     "uniform": "Every edge gets the same score, in every layer. The model is not trained again, so this "
     "shows how much it depends on its attention.",
-    "cut": "The edge is removed, in both directions. The weights at both its ends are computed again.",
+    "cut": "A cut edge is removed in both directions. The weights at both its ends are computed again.",
     "add": "The node gets one more neighbour, which it did not have in training.",
     "blank": "The neighbour keeps its edges, but all its features become zero.",
 }
@@ -34,7 +35,7 @@ def what_if(
     runs: Sequence[Run],
     node: int,
     change: str | None = None,
-    to: str | int | None = None,
+    to: Target = None,
     layer: int = 1,
     at: At = None,
     narrow: bool = False,
@@ -45,7 +46,8 @@ def what_if(
         runs: The last is shown. The others are shown beside it for the change "label".
         node: The centre.
         change: One of `kinds(run.spec)`; by default the first.
-        to: The class's name for "label", or the other node's id or name. By default, a likely one.
+        to: The class's name for "label", or the other node's id or name. For "cut" it may be a list of
+            neighbours. By default, a likely one.
         layer: Whose edge weights are shown, from 1.
         at: The iteration.
         narrow: Whether to stack the panels.
@@ -73,7 +75,7 @@ def what_if(
 
 
 def chosen_change(
-    runs: Sequence[Run], node: int, kind: str | None = None, to: str | int | None = None, at: At = None
+    runs: Sequence[Run], node: int, kind: str | None = None, to: Target = None, at: At = None
 ) -> Change:
     """The change that `what_if` makes for the same arguments. Raises an InputError if it cannot be made."""
     run, graph = runs[-1], runs[-1].dataset.graph
@@ -81,11 +83,14 @@ def chosen_change(
     # A run that can reorder neighbours picks the label, so that the picture has the best chance to show it.
     picks = next((one for one in runs if one.spec.weighting and not one.spec.weighting.static), run)
     change = changes.suggest(picks, picks.checkpoint_at(at), kind, node)
-    if to is not None and change.target is not None:
-        if kind == "label" and str(to) not in graph.class_names:
-            raise InputError(f"The graph has no class “{to}”.")
-        target = graph.class_names.index(str(to)) if kind == "label" else search(graph, str(to))
-        change = replace(change, target=target)
+    names = [] if to is None else [str(name) for name in (to if isinstance(to, list) else [to])]
+    if len(names) > 1 and kind != "cut":
+        raise InputError("Only the change 'cut' takes a list.")
+    if names and change.target is not None:
+        if kind == "label" and names[0] not in graph.class_names:
+            raise InputError(f"The graph has no class “{names[0]}”.")
+        first, *more = [graph.class_names.index(n) if kind == "label" else search(graph, n) for n in names]
+        change = replace(change, target=first, more=tuple(more))
     changes.check(run, change)
     return change
 

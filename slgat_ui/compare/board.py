@@ -103,16 +103,24 @@ def can_open(run: Run) -> bool:
     return run.recorded or (run.spec.entry.is_network and run.spec.has_code)
 
 
-def open_page(label: str, page: str, runs: Sequence[Run], chosen: Choices, node: str | None = None) -> None:
+def open_page(
+    label: str,
+    page: str,
+    runs: Sequence[Run],
+    chosen: Choices,
+    node: str | None = None,
+    query: dict[str, str] | None = None,
+) -> None:
     """A button with a `label` that opens `page` on the first of `runs`, at `node`, and keeps `chosen`.
 
+    `query` has that page's own choices.
     Runs in a comparison keep no checkpoints, so they are trained again, to the same numbers.
     """
 
     def go() -> None:
         visitor.submit([run.spec for run in runs if run.spec.has_code])
         choices.open_run(chosen, runs[0], node)
-        st.switch_page(page)
+        st.switch_page(page, query_params=query)
 
     widgets.button(label, go, key=f"open {page}", icon=":material/open_in_new:")
 

@@ -9,6 +9,7 @@ from slgat_core.links.comparison import Choices
 from slgat_core.views import compare
 from slgat_ui import url_state, widgets
 from slgat_ui.compare import board, choices
+from slgat_ui.sidebar import WHY_PAGE, WHY_QUERY
 from slgat_ui.text import plain
 
 MOST_LISTED = 100
@@ -53,6 +54,10 @@ def show(results: Results, chosen: Choices) -> None:
             board.open_page(
                 "See its neighbours", board.PAGES["Attention"], networks, chosen, graph.node_id(node)
             )
+            wrong_first = sorted(
+                networks, key=lambda run: run.predictions().classes[node] == graph.labels[node]
+            )
+            board.open_page("Why?", WHY_PAGE, wrong_first, chosen, graph.node_id(node), WHY_QUERY)
 
 
 def _pick_two(titles: dict[str, str], pair: str) -> list[str]:

@@ -1,12 +1,17 @@
 """Pieces of the report's sentences."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import SupportsInt
 
 
 def counted(count: SupportsInt, noun: str) -> str:
     return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def quoted(text: str) -> str:
