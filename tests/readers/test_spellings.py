@@ -14,6 +14,7 @@ from tests.readers.one_graph import (
     ADJACENCY,
     COUNT,
     EDGES,
+    FEATURES,
     LABELS,
     LINKS,
     NAMED,
@@ -164,6 +165,16 @@ RIGHT = {
     "get_dummies": nodes(pd.get_dummies(NODES)),
     "one-hot y0, y1, y2": nodes(NODES.drop(columns="label").join(pd.DataFrame(ONE_HOT).add_prefix("y"))),
     "one-hot in a cell": nodes(label=ONE_HOT.tolist()),
+    "crosstab": edges(pd.crosstab(*NAMES[PAIRS].T, margins=True).to_csv(), "m.csv", NAMED),
+    "adjacency beside the nodes": {"g.csv": SQUARE.join(NAMED.set_index("id")).to_csv()},
+    "neighbours in a cell": edges(
+        csv({"id": range(COUNT), "to": [np.flatnonzero(row).tolist() for row in ADJACENCY]})
+    ),
+    "one-hot in JSON": nodes(NODES.drop(columns="label"))
+    | {"class_map.json": json.dumps(dict(enumerate(ONE_HOT.tolist())))},
+    "records in Parquet": nodes(NODES[["id", "label"]])
+    | {"x.parquet": NODES[["id"]].assign(about=FEATURES.to_dict("records")).to_parquet()},
+    "a title's embedding": nodes(NODES[["id", "label"]], title=VALUES.tolist()),
     # Ids that are positions
     "GML with name": network(gml, "name", "gml"),
     "GML with label": network(gml, "label", "gml"),
@@ -265,6 +276,7 @@ def test_matrices_in_python():
     assert_right(as_graph([sparse.csr_array(ADJACENCY), VALUES, ONE_HOT]))
     assert_right(as_graph({"adj": ADJACENCY, "x": VALUES, "y": LABELS}))
     assert_right(as_graph(PAIRS.T, nodes=NODES))
+    assert_right(as_graph(pd.crosstab(*PAIRS.T), nodes=NODES))
     assert_right(as_graph(EDGES * 1.0, nodes=NODES[["label"]].assign(x=list(VALUES))))
 
 
@@ -277,6 +289,9 @@ def test_matrices_in_python():
         ),
         (matrices(bare(ADJACENCY), bare(VALUES[1:]), bare(ONE_HOT)), "44 rows of features.csv"),
         (edges(bare(ADJACENCY[5:]), "adjacency.csv"), "must be square"),
+        (edges(bare(SQUARE.replace(1, "x")), "adjacency.csv"), "holds “x”. An adjacency matrix"),
+        (edges(SQUARE.replace(1, "x").to_csv(), "m.csv", NAMED), "must hold only numbers"),
+        (edges(f"*Vertices {COUNT}\n*Edges\n" + bare(PAIRS + 1), "g.txt"), "format that is not read"),
         (edges(npy(ADJACENCY[5:]), "adjacency.npy"), "nor a square matrix"),
         (edges(csv(EDGES.assign(weight=0))), "weight other than zero"),
         ({"g.zip": zipped({"a/edges.csv": "0,1", "b/edges.csv": "0,1"})}, "files of one graph"),

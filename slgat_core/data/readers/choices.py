@@ -52,7 +52,9 @@ class Choices(BaseModel):
         try:
             return cls(**fields)
         except ValidationError as error:
-            raise InputError.of(error) from None
+            choice, *keys = error.errors()[0]["loc"]
+            name = "role" if choice == "roles" else str(choice).replace("_", " ")
+            raise InputError.of(error, lambda _: f"the {name} of {keys[0]}" if keys else name) from None
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """With `changes` on top. A choice for each column or file is added to, and None takes one back."""

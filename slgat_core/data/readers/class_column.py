@@ -39,7 +39,9 @@ def find(contents: Contents, columns: list[Field], choices: Choices) -> None:
         possible += here
         if len(own) == 1 or (own and binary == own):
             chosen += [own] * (holds == "classes")
-            in_class_file += [own] * (conventions.array_holds(table.file) == "classes" and bool(here))
+            in_class_file += [own] * (
+                conventions.array_holds(table.file) == "classes" and bool(here or own[0].role == "list")
+            )
     candidates = chosen or named or in_class_file or possible
     # Namesakes are one column, unless the name is only a place, such as "column 2".
     headless = {table.file for table in contents.tables if not table.has_header}

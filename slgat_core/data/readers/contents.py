@@ -113,7 +113,12 @@ class Contents:
         """A table called `file`, from the typed values in `frame`. `ids` become its first column."""
         limits.check("columns", frame.shape[1] - 3, file)
         fields = [] if ids is None else [Field(file, "id", cells.as_text(ids), "id")]
-        fields += [typed(file, str(name).strip(), values) for name, values in frame.items()]
+        for name, values in frame.items():
+            if values.dtype == object and any(isinstance(value, dict) for value in values):  # nested records
+                records = pd.json_normalize([value if isinstance(value, dict) else {} for value in values])
+                fields += [typed(file, f"{name}.{part}", column) for part, column in records.items()]
+            else:
+                fields.append(typed(file, str(name).strip(), values))
         if not fields:
             raise InputError(f"There are no columns in {file}.")
         self.tables.append(InputTable(file, fields, kind))

@@ -40,6 +40,7 @@ UNKNOWN_CLASS = re.compile(
     "(known|labell?ed|classified|assigned|specified|available|applicable|defined|determined|annotated|given|set)"
 )
 
+TOTAL = ("total", "totals", "grandtotal", "sum")
 NOTES_SHEET = ("readme", "notes", "about", "info", "codebook", "legend", "dictionary", "datadictionary")
 
 KNOWN = {*ID, *NAME, *CLASS, *TEXT, *WEIGHT, *FEATURE, "split", *(end for pair in ENDS for end in pair)}

@@ -6,7 +6,7 @@ from slgat_core.data.readers.fields import Field
 from slgat_core.data.readers.wording import quoted_list
 
 CODE = r"(?i)[\da-f-]{16,}|\S+@\S+|\w+://\S+|10\.\d{4,}/\S+|(\d+\.){3}\d+"  # a hash, an address or a DOI
-AMOUNT = r"(?i)[^\w]{0,3}\d|(usd|eur|gbp|chf|kr|rs|r\$|ca)\W+\d|\D*\d+[.,]\d+\D*$"
+AMOUNT = r"(?i)[^\w]{0,3}\d|(usd|eur|gbp|chf|kr|rs|r\$|ca)\W+\d|\D*\d+[.,]\d+\D*$|\{.*:\s*-?\d"
 
 
 def ask_about(columns: list[Field]) -> None:

@@ -37,9 +37,23 @@ def find_table(contents: Contents, choices: Choices) -> None:
         raise matrices.which_holds_edges(unclear, "edges")
 
 
+def _is_nearly_square(table: InputTable) -> bool:
+    return len(table.fields) > 8 and abs(len(table) - len(table.fields)) < 4
+
+
+def _not_a_square(table: InputTable) -> InputError:
+    """The refusal of a `table` that was meant for an adjacency matrix."""
+    words = (column.distinct[~cells.are_numbers(column.distinct)] for column in table.fields[1:50])
+    word = next((f", and holds {quoted(texts[0])}" for texts in words if len(texts)), "")
+    return InputError(
+        f"{table.file} has {len(table):,} rows and {len(table.fields):,} columns{word}. An adjacency matrix "
+        "must be square and hold only numbers, with any ids in its first row and first column."
+    )
+
+
 def _holds_neighbours(table: InputTable) -> bool:
     """Whether it has, beside each id, a list of other ids."""
-    if len(table.fields) != 2 or not isinstance(table.fields[1], ListField):
+    if len(table.fields) != 2 or not lists.holds_lists(table.fields[1]):
         return False
     items = lists.items_of(table.fields[1])[0]
     texts = items.distinct if isinstance(items, Field) else pd.Index(cells.as_text(np.unique(items)))
@@ -48,7 +62,9 @@ def _holds_neighbours(table: InputTable) -> bool:
 
 def find_columns(table: InputTable, contents: Contents) -> None:
     """Gives the edge `table` of `contents` its source, its target and any weight."""
-    if isinstance(table.fields[-1], ListField) and len(table.fields) == 2:
+    if _is_nearly_square(table) and not (named_ends(table) or table.first("source")):
+        raise _not_a_square(table)
+    if (isinstance(table.fields[-1], ListField) and len(table.fields) == 2) or _holds_neighbours(table):
         items, lengths = lists.items_of(table.fields[1])
         sources = table.fields[0].take(np.repeat(np.arange(len(table)), lengths))
         table.fields = [sources, table.fields[1].with_cells(cells.as_text(getattr(items, "cells", items)))]
@@ -151,10 +167,7 @@ def _check_first(table: InputTable, columns: list[Field], wanted: list[Role], co
             "Give a table with a row for each edge, and the columns source and target."
         )
     if len(columns) > 20 and not table.has_header:
-        raise InputError(
-            f"{table.file} has {len(table):,} rows and {len(columns):,} columns. An adjacency matrix must be "
-            "square and hold only numbers, and a table of edges has a few columns."
-        )
+        raise _not_a_square(table)
     likely = [column for column in columns if not conventions.is_weight(column.name) and holds(column, ids)]
     if len(likely) >= count and likely[:count] != columns[:count]:
         ways = [*combinations(likely[-4:], count), columns[:count]]

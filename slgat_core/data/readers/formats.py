@@ -21,7 +21,16 @@ from networkx import NetworkXException
 from pyarrow import ArrowException
 from scipy.io.matlab import MatReadError
 
-from slgat_core.data.readers import arrays, grids, headers, limits, matrices, networks, objects
+from slgat_core.data.readers import (
+    arrays,
+    conventions,
+    grids,
+    headers,
+    limits,
+    networks,
+    objects,
+    table_matrices,
+)
 from slgat_core.data.readers.choices import Choices
 from slgat_core.data.readers.contents import Contents
 from slgat_core.data.readers.wording import quoted_list
@@ -39,6 +48,7 @@ NOT_DATA = re.compile(
     r"|^(notes|info|about|([\w-]*[_-])?meta(data)?)\.(txt|json)$|^num-(node|edge)-list"  # the last is OGB's
     r"|\.(md|rst|pdf|docx?|html?|bib|png|jpe?g|svg|py|ipynb|r|m|sh|ya?ml|log)$"
 )
+PAJEK = rb"(?i)\*(network|vertices) "
 MERGED_DOWN = re.compile(rb'mergeCell ref="[A-Z]+(\d+):[A-Z]+(?!\1")\d')
 # Parsers meet a damaged file with almost any exception.
 DAMAGE = (
@@ -82,10 +92,9 @@ def title(paths: list[Path]) -> str:
 
 
 def _member_name(path: PurePath) -> str:
-    """Spark and pyarrow save a table as a folder of numbered parts."""
-    return (
-        f"{path.parent.name}/{path.name}" if path.name.startswith("part") and path.parent.name else path.name
-    )
+    """With its folder, if that is a table in parts, as Spark and pyarrow save one."""
+    is_part = path.name.startswith("part") or conventions.stem(path.parent.name) in ("edges", "nodes")
+    return str(PurePosixPath(path.parent.name, path.name)) if is_part else path.name
 
 
 class _Opener:
@@ -138,7 +147,7 @@ class _Opener:
                 f"{file} is a pickle, which can run code and is never read. Save it as CSV or npz."
             )
         is_tar = suffix in (".tar", ".tgz")
-        if suffix in OTHER_FORMATS or (is_packed and (is_tar or suffix == ".zip")):
+        if suffix in OTHER_FORMATS or re.match(PAJEK, data) or (is_packed and (is_tar or suffix == ".zip")):
             raise InputError(f"{file} is in a format that is not read. Unpack it, or save it as CSV or xlsx.")
         if is_tar:
             return self._add_tar(file, data)
@@ -161,7 +170,9 @@ class _Opener:
             objects.add_json(self.contents, file, self._text(file, data), self.choices)
         else:
             data = data if data.isascii() else self._text(file, data).encode()
-            if not matrices.add_edge_index(self.contents, file, grids.long_lines(file, data), self.choices):
+            if not table_matrices.add_edge_index(
+                self.contents, file, grids.long_lines(file, data), self.choices
+            ):
                 self.grids.append(grids.from_text(file, data, self.choices, self.contents.notes))
         return None
 
@@ -202,7 +213,7 @@ class _Opener:
                         )
         for grid in grids.from_workbook(file, data, self.contents.notes):
             rows = [pd.Series(row) for row in grid.head[:5]]
-            if not matrices.add_edge_index(self.contents, grid.file, rows, self.choices):
+            if not table_matrices.add_edge_index(self.contents, grid.file, rows, self.choices):
                 self.grids.append(grid)
 
     def _gunzip(self, file: str, data: bytes) -> bytes:

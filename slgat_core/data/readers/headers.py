@@ -5,14 +5,12 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from slgat_core.data.readers import cells, conventions, matrices
+from slgat_core.data.readers import cells, conventions, table_matrices
 from slgat_core.data.readers.choices import Choices, UnclearError
 from slgat_core.data.readers.contents import Contents, InputTable
 from slgat_core.data.readers.grids import COMMENT, Grid, Rows
 from slgat_core.data.readers.wording import counted, quoted
 from slgat_core.errors import InputError
-
-TOTAL = {"total", "totals", "grandtotal", "sum"}
 
 
 def add_tables(contents: Contents, grids: list[Grid], choices: Choices) -> None:
@@ -25,7 +23,7 @@ def add_tables(contents: Contents, grids: list[Grid], choices: Choices) -> None:
         or any(conventions.has_ends(grid.head[0]) for grid in grids)
         or not {"edges", "adjacency"}.isdisjoint(choices.holds.values())
     )
-    grids = [grid for grid in grids if not _add_square(contents, grid, choices, has_edges or len(files) == 1)]
+    grids = [grid for grid in grids if not _add_square(contents, grid, choices, has_edges, len(files) == 1)]
     # Ids stand in the first two columns. A first row that holds one is data.
     ids = [column.cells[1:] for grid in grids for column in grid.columns[:2]]
     ids += [column.cells for _, column in contents.having("id")]
@@ -46,17 +44,20 @@ def add_tables(contents: Contents, grids: list[Grid], choices: Choices) -> None:
         contents.tables.append(table)
 
 
-def _add_square(contents: Contents, grid: Grid, choices: Choices, needs_name: bool) -> bool:
+def _add_square(contents: Contents, grid: Grid, choices: Choices, has_edges: bool, is_alone: bool) -> bool:
     """Whether `grid` is a square of numbers that may hold the edges. If so, it is added as a matrix."""
     holds, kind = choices.holds.get(grid.file), conventions.kind_of_file(grid.file)
     is_meant = holds == "adjacency" or (holds is None and kind == "edges")
-    if not is_meant and (holds or kind or needs_name):
+    if not is_meant and (holds or has_edges or (kind and not is_alone)):
         return False
-    if matrix := matrices.square_in(grid.file, grid.head[0], grid.columns, is_meant):
-        contents.matrices.append(matrix)
-    elif holds:
+    table = contents, grid.file, grid.head[0], grid.columns, is_meant
+    if table_matrices.add_labelled(*table) or (
+        (is_meant or not is_alone) and table_matrices.add_square(*table)
+    ):
+        return True
+    if holds:
         raise InputError(f"{grid.file} is not a square of numbers, so it cannot be an adjacency matrix.")
-    return matrix is not None
+    return False
 
 
 def _is_not_data(grid: Grid, ids: list[pd.Series], notes: list[str]) -> bool:
@@ -135,7 +136,7 @@ def _drop_empty(grid: Grid, notes: list[str]) -> None:
     dropped[0] = False
     if len(filled) > 1 and filled.any():
         last = np.flatnonzero(filled)[-1]
-        dropped[last] |= conventions.plain(leading[last]) in TOTAL and filled[last] < filled[0]
+        dropped[last] |= conventions.plain(leading[last]) in conventions.TOTAL and filled[last] < filled[0]
     if dropped.any():
         notes.append(f"Skipped {counted(dropped.sum(), 'row')} of comments or totals in {grid.file}.")
     head = [row for row in grid.head[1:] if any(row) and not COMMENT.match(row[0])]

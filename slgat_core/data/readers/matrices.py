@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from slgat_core.data.readers import cells, conventions, limits
+from slgat_core.data.readers import conventions, limits
 from slgat_core.data.readers.choices import Choices, Holds, UnclearError
 from slgat_core.data.readers.contents import Contents, InputTable, Matrix
-from slgat_core.data.readers.fields import Field, typed
+from slgat_core.data.readers.fields import typed
 from slgat_core.errors import InputError
 
 SMALLEST = 5  # nodes; a smaller square may be anything
@@ -139,68 +139,6 @@ def edge_list(file: str, values: Any) -> tuple[np.ndarray, np.ndarray | None]:
             return rows[:, :2].astype(np.int64), rows[:, 2] if rows.shape[1] == 3 else None
     shape = " × ".join(f"{size:,}" for size in values.shape)
     raise InputError(f"The edges in {file} ({shape}) are neither pairs of node numbers nor a square matrix.")
-
-
-def add_edge_index(contents: Contents, file: str, rows: list[pd.Series], choices: Choices) -> bool:
-    """Whether the `rows` of text in `file` have an edge in each column, as PyG's `edge_index` does: the
-    sources, the targets and perhaps the weights. If so, and `choices` allow, they are added to `contents`."""
-    if not 2 <= len(rows) <= 4 or len(rows[0]) < 6 or choices.holds.get(file, "edges") != "edges":
-        return False
-    if conventions.KNOWN.intersection(map(conventions.plain, rows[0].iloc[1:20])):  # a short table's header
-        return False
-    if rows[0].iloc[0] == "" or conventions.has_ends([row.iloc[0] for row in rows]):  # the rows have names
-        rows = [row.iloc[1:] for row in rows]
-    if len(rows) > 2 and conventions.counts_off(rows[0].iloc[:1000].tolist()):  # the columns have numbers
-        rows = rows[1:]
-    sources, targets = (Field(file, "", row) for row in rows[:2])
-    if (
-        len(rows) > 3
-        or sources.has_fractions
-        or targets.has_fractions
-        or len(sources.distinct.union(targets.distinct)) < 3
-    ):
-        return False
-    if len(sources) != len(targets):
-        raise InputError(f"{file} has {len(sources):,} cells in one line and {len(targets):,} in the next.")
-    contents.notes.append(f"{file} has an edge in each column.")
-    contents.add_edges(file, *rows)
-    return True
-
-
-def square_in(file: str, first: list[str], columns: list[Field], is_adjacency: bool) -> Matrix | None:
-    """The square of numbers that `columns` hold, beside or under ids or neither; None if there is none.
-
-    `first` is their first row as text. Headings that are the rows' ids in another order are followed.
-    Unless it is known that it `is_adjacency`, its values will decide.
-    """
-    extra = len(columns[0]) - len(columns)  # 1 for headings alone, -1 for a column of ids alone
-    if abs(extra) > 1 or len(columns) < SMALLEST or conventions.has_ends(first):
-        return None
-    if not is_adjacency and any(conventions.plain(cell) in conventions.CLASS for cell in first[1:]):
-        return None
-    headings = pd.Index(first, dtype=str)
-    below = columns[0].without_first()
-    has_both = extra == 0 and below.is_unique and headings[1:].is_unique and not below.has_fractions
-    top, left = int(has_both or extra == 1), int(has_both or extra == -1)
-    if (top and not headings[left:].is_unique) or (extra == -1 and not columns[0].is_unique):
-        return None
-    values = np.empty((len(columns) - left,) * 2, dtype=np.float32)
-    for place, column in enumerate(columns[left:]):
-        numbers = column.numbers(strict=False)[top:]
-        words = np.isnan(numbers) & column.is_filled[top:]
-        if words.any() and not column.cells[top:][words].str.lower().isin(cells.GAPS).all():
-            return None
-        values[:, place] = np.nan_to_num(numbers)
-    ids = (below if top else columns[0]).distinct if left else headings if top else None
-    spellings = headings[1:], cells.whole_numbers(headings[1:].str.removeprefix("X"))  # R writes X1 for 1
-    if has_both:
-        for names, rows in zip(spellings, (below.distinct, below.as_ids), strict=True):
-            if names.is_unique and cells.among(rows, names).all():
-                values = values[:, names.get_indexer(rows)]
-                break
-    elif top and not left and conventions.counts_off(first):  # V1, V2 and the like name no node
-        ids = None
-    return Matrix(file, sparse.csr_array(values), ids, holds="adjacency" if is_adjacency else None)
 
 
 def add_edge_tables(contents: Contents) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from slgat_core.data.readers import arrays, cells, conventions, limits, matrices, networks
+from slgat_core.data.readers import arrays, cells, conventions, limits, networks, table_matrices
 from slgat_core.data.readers.choices import Choices
-from slgat_core.data.readers.contents import Contents, InputTable, Kind, Matrix
+from slgat_core.data.readers.contents import Contents, InputTable, Kind
 from slgat_core.data.readers.fields import typed
 from slgat_core.data.readers.wording import quoted_list
 from slgat_core.errors import InputError
@@ -53,6 +53,12 @@ def add_json(contents: Contents, file: str, text: str, choices: Choices) -> None
     limits.check("JSON values", text.count(",") + 2 * text.count("[") + 4 * text.count("{"), file)
     has_lines = file.casefold().endswith((".jsonl", ".ndjson"))
     value = [json.loads(line) for line in text.split("\n") if line.strip()] if has_lines else json.loads(text)
+    if (
+        isinstance(value, list)
+        and all(isinstance(row, list) for row in value)
+        and len(set(map(len, value))) > 1
+    ):
+        value = dict(enumerate(value))  # each node's words or neighbours
     if isinstance(value, list) and value:
         if isinstance(value[0], dict):
             add_frame(contents, file, _records(file, value), None)
@@ -108,7 +114,7 @@ def _add_any_frame(
 ) -> None:
     is_numbered = len(frame) <= 3 and conventions.counts_off(cells.as_text(frame.columns).tolist() or [""])
     rows = [cells.as_text(row) for _, row in frame.iterrows()] if is_numbered else []
-    if not matrices.add_edge_index(contents, file, rows, choices):
+    if not table_matrices.add_edge_index(contents, file, rows, choices):
         add_frame(contents, file, frame, kind)
 
 
@@ -120,8 +126,7 @@ def add_frame(contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | N
         raise InputError(f"There is more than one column {quoted_list(repeated)} in {file}.")
     if kind is None and conventions.kind_of_file(file) == "edges":
         kind = "edges"
-    if kind != "nodes" and (matrix := _square(file, frame, kind == "edges")):
-        contents.matrices.append(matrix)
+    if kind != "nodes" and _add_square(contents, file, frame, kind == "edges"):
         return None
     if kind != "nodes" and frame.index.nlevels > 1 and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()  # as `groupby` and `stack` leave the ends
@@ -139,12 +144,13 @@ def add_frame(contents: Contents, file: str, frame: pd.DataFrame, kind: Kind | N
     return contents.add_frame(file, frame.assign(**{"": frame.index}), kind)  # the ids only if no column is
 
 
-def _square(file: str, frame: pd.DataFrame, is_adjacency: bool) -> Matrix | None:
-    if frame.shape[1] - len(frame) not in (0, 1) or frame.index.nlevels > 1:
-        return None
+def _add_square(contents: Contents, file: str, frame: pd.DataFrame, is_adjacency: bool) -> bool:
+    if not len(frame) / 2 < frame.shape[1] < 2 * len(frame) or frame.index.nlevels > 1:
+        return False
     frame = frame if frame.index.equals(pd.RangeIndex(len(frame))) else frame.reset_index(names="")
     columns = [typed(file, "", values).take(np.arange(-1, len(frame))) for _, values in frame.items()]
-    return matrices.square_in(file, cells.as_text(frame.columns).tolist(), columns, is_adjacency)
+    table = contents, file, cells.as_text(frame.columns).tolist(), columns, is_adjacency
+    return table_matrices.add_labelled(*table) or table_matrices.add_square(*table)
 
 
 def _array(value: Any) -> Any:

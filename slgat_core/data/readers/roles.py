@@ -215,6 +215,8 @@ def _counts_rows(column: Field) -> bool:
 def _role_by_name(column: Field) -> Role | None:
     if isinstance(column, ListField) or (column.has_fractions and not column.plain_name.endswith("id")):
         return None
+    if not column.is_numeric and column.distinct.str.match(r"\[\s*-?\d*\.\d").any():  # a title's embedding
+        return None
     if conventions.mask_part(column.name) and column.kinds <= 2 and own_split.is_mask(column):
         return "split"
     if column.plain_name == "split" and column.filled:
