@@ -1,8 +1,8 @@
 """The label lesson: trust a film critic on films, and a food critic on restaurants.
 
-Each film is paired with a restaurant, and the two are linked to the very same critics. So an average of the
-critics cannot be right for both, and a weight that depends on the critic alone cannot either. Whom to trust
-depends on what the centre is, and its soft label knows that.
+Each film is paired with a restaurant, and the two are linked to the very same critics. Where the critics
+disagree, one set of weights cannot follow the right critic for both. Whom to trust depends on what the centre
+is, and its soft label knows that. docs/method.md says how the design was chosen.
 """
 
 from itertools import combinations
@@ -19,8 +19,8 @@ LABELS_PER_CLASS = 30
 FILM_CRITICS, FOOD_CRITICS = 6, 12  # those with an even number say "good", and the others "bad"
 FOOD_REVIEWS = (4, 3, 2)  # of a pair, in turn, against one film review
 PLACES = 15  # cinemas, and as many streets. They let a GCN tell a film from a restaurant.
-# The sizes of the features. With larger ones, a network learns the task without the label.
-ITEM_SIZE, CRITIC_SIZE, VERDICT_SIZE, MARK = 0.2, 0.3, 0.07, 0.3
+# The sizes of the features. A small verdict makes attention depend on a critic's field, not on its verdict.
+ITEM_SIZE, CRITIC_SIZE, VERDICT_SIZE = 0.2, 0.3, 0.07
 
 
 def critics(title: str, graph_seed: int) -> Graph:
@@ -59,7 +59,7 @@ def critics(title: str, graph_seed: int) -> Graph:
     features[film_critics, 0] = features[food_critics, 1] = CRITIC_SIZE
     for group in film_critics, food_critics:
         features[group, 2] = VERDICT_SIZE * (-1) ** np.arange(len(group))
-        features[group, 3] = MARK
+        features[group, 3] = CRITIC_SIZE
 
     labels = np.full(len(names), UNKNOWN)
     labels[films], labels[restaurants] = film_is_bad, 2 + restaurant_is_bad
