@@ -95,12 +95,12 @@ with lists:
     st.subheader("Runs with checkpoints", anchor=False)
     shown = singles
     if len(singles) > RUNS_A_PAGE:
-        search = linked.get("search")
+        search = linked.get("filter")
         widgets.control(
             st.text_input,
             "Find a run",
             search,
-            lambda text: linked.put({"search": text or None}),
+            lambda text: linked.put({"filter": text or None}),
             placeholder="Part of its name, model or graph",
         )
         words = search.casefold().split()

@@ -80,7 +80,7 @@ def test_with_no_runs_and_with_many():
     assert "The newest 10 of 12" in words(app) and "3 others" in charts(app)[0].layout.yaxis.ticktext
     next(box for box in app.text_input if box.label == "Find a run").set_value("SEED 100")
     assert [box.key for box in settled(app).text_input if box.label != "Find a run"] == [f"name {runs[0].id}"]
-    assert in_url(app, "search") == "SEED 100"
+    assert in_url(app, "filter") == "SEED 100"
 
 
 def test_long_names_that_start_alike_keep_a_label_each():
