@@ -13,6 +13,9 @@ STYLE = """<style>
 [data-testid="stSidebarHeader"] { height: 2.2rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stCaptionContainer"] { opacity: 1; color: #4A5466; }
+[data-testid="stButtonGroup"] [role="radiogroup"] { flex-wrap: wrap; }
+[data-testid="stMarkdownContainer"] table { display: block; overflow-x: auto; }
+[data-tag], [data-tag] > span { height: auto; white-space: normal; overflow-wrap: anywhere; }
 .st-key-width { display: none; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stSidebar"] div:has(> .st-key-jobs) { order: 1; }

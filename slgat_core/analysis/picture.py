@@ -68,6 +68,10 @@ def layout(graph: Graph) -> Picture:
         edge["weight"] = min(4 / max(drawn.degree[first], drawn.degree[second]), 1) ** 2
     found = nx.forceatlas2_layout(drawn, max_iter=100, weight="weight" if len(nodes) > 100 else None, seed=0)
     positions = np.array([found[k] for k in range(len(nodes))])
+    positions -= np.median(positions, axis=0)
+    radii = np.linalg.norm(positions, axis=1, keepdims=True) + 1e-9
+    rim = 1.5 * np.quantile(radii, 0.75)  # unconnected nodes drift far beyond it, and would shrink the rest
+    positions *= np.minimum(radii, rim + 0.25 * rim * np.tanh(radii / rim - 1).clip(0)) / radii
     positions -= positions.mean(axis=0)
     positions = positions @ np.linalg.svd(positions, full_matrices=False)[2].T  # the long way across
     positions *= 9 * np.sqrt(len(nodes)) / np.ptp(positions[:, 0])
