@@ -71,12 +71,12 @@ def carry_out() -> None:
         action, if_true = inbox.waiting.pop(0)
         if if_true():
             inbox.done += 1
-            attempt(action)
+            _attempt(action)
     while inbox.presses:
         name, action, done_when_drawn = inbox.presses.pop(0)
         if done_when_drawn == inbox.done:
             inbox.done += 1
-            attempt(action)
+            _attempt(action)
         else:
             inbox.late_presses.append(name)
 
@@ -103,17 +103,16 @@ def drawing_the_page() -> Iterator[None]:
             late_presses.clear()
 
 
-def attempt(action: Callable[..., object], *arguments: object) -> None:
-    """Calls `action` with `arguments` now. If it is refused, `take_refusal` gives the reason."""
-    try:
-        action(*arguments)
-    except LabError as error:
-        st.session_state["refusal"] = str(error)
-
-
 def take_refusal() -> str | None:
     """Why the last action was refused, if it was. It is given once."""
     return st.session_state.pop("refusal", None)
+
+
+def _attempt(action: Action) -> None:
+    try:
+        action()
+    except LabError as error:
+        st.session_state["refusal"] = str(error)
 
 
 def _inbox() -> _Inbox:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from slgat_core.figures.drawing import SCRIPT, STYLE, Drawing
+from slgat_core.views.view import SCRIPT, STYLE, Drawing
 
 _component = st.components.v2.component(
     "drawing",

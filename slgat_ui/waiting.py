@@ -3,16 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar, TypeVarTuple
 
 import streamlit as st
 from streamlit.errors import StreamlitDuplicateElementKey
 
-from slgat_core import files
 from slgat_core.data import catalogue
-from slgat_core.data.graph import Graph
-from slgat_core.jobs import calls
-from slgat_core.jobs.chores import Chore
 from slgat_core.jobs.downloads import fetch_graph
 from slgat_core.runs import background
 from slgat_core.runs.queue import Job
@@ -21,11 +16,7 @@ from slgat_ui.text import duration, plain
 from slgat_ui.widgets import button
 
 POLL_SECONDS = 0.4
-SMALL_GRAPH = 1_500_000  # edges and feature values; a forward pass over so few takes a blink
-GRACE_SECONDS = 0.4  # a worker often has the pass in memory, and then answers before the page would blink
 HELD = "held up"  # in the session's state: the page has stopped for a worker
-Arguments = TypeVarTuple("Arguments")
-T = TypeVar("T")
 
 
 def rerun_when(ready: Callable[[], object], every: float = POLL_SECONDS) -> None:
@@ -75,47 +66,6 @@ def live(draw: Callable[[], None], running: bool, every: float = 1.0) -> None:
     It must fetch its runs anew.
     """
     st.fragment(warm_up.undisturbed()(until_ready()(draw)), run_every=every if running else None)()
-
-
-def result(chore: Chore, doing: str | None, on: Graph | None = None) -> files.Arrays | None:
-    """A chore's result. Until there is one, says what is being done, unless `doing` is None.
-    One forward pass `on` a small graph is quicker done here than asked for."""
-    if on is not None and _is_small(on):
-        return chore.compute()
-    if (arrays := chore.result()) is not None:
-        return arrays
-    store = visitor.store()
-    job = chore.submit(store)
-    if job and job.state == "failed":
-        st.error(plain(job.error))
-        button("Try again", store.queue.retry, job.id, key=f"retry {job.id}")
-        return None
-    if doing:
-        st.info(plain(doing), icon=":material/hourglass_top:")
-    rerun_when(lambda: _has_ended(chore.id))
-    return None
-
-
-def needed(chore: Chore, on: Graph) -> files.Arrays:
-    """As `result`, for what the rest of the page cannot do without: until there is one, it ends here."""
-    if not _is_small(on) and chore.result() is None:
-        chore.submit(visitor.store(), rank=-1)
-        end = time.monotonic() + GRACE_SECONDS
-        while time.monotonic() < end and not _has_ended(chore.id):
-            time.sleep(0.02)
-    arrays = result(chore, "Running the model over the whole graph.", on)
-    st.session_state[HELD] = arrays is None
-    if arrays is None:
-        st.stop()
-    return arrays
-
-
-def computed(on: Graph, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-    """What a function of `analysis` returns. Whatever runs a model comes through here, so that on a large
-    graph a worker does it."""
-    if _is_small(on):
-        return function(*arguments)
-    return calls.answer(needed(calls.call_chore(function, *arguments), on))
 
 
 def graph_is_ready(name: str) -> bool:
@@ -186,12 +136,3 @@ def _job(job: Job, place: int | None) -> None:
         )
     if job.failed:
         button("Try again", store.queue.retry, job.id, key=f"retry {job.id}")
-
-
-def _is_small(graph: Graph) -> bool:
-    return 2 * len(graph.edges) + graph.features.nnz < SMALL_GRAPH
-
-
-def _has_ended(job_id: str) -> bool:
-    job = visitor.store().queue.get(job_id)
-    return job is None or job.state == "failed"

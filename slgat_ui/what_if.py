@@ -29,7 +29,7 @@ def show(selection: Selection) -> None:
         except InputError as error:
             st.info(plain(str(error)))
             return
-        layer = 1 + widgets.pick_layer(run.spec.layers if run.spec.weighting else 0)
+        layer = linked.layer(run.layer_count if run.has_edge_weights() else 0)
     view = what_if.what_if(runs, selection.node, kind, to, layer, selection.at, widgets.is_narrow())
     widgets.show(view, "what-if")
 

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -11,9 +11,8 @@ from typing import Any
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from slgat_core.views.view import Answer, Question, View
+from slgat_core.views.view import Question, View
 from slgat_ui import actions, drawings
-from slgat_ui.actions import attempt as attempt
 from slgat_ui.text import finding, plain
 
 PHONE_WIDTH = 640  # in pixels; below it, Streamlit stacks its columns too
@@ -162,43 +161,8 @@ def button(label: str, action: Callable[..., object], *arguments: Any, **options
     st.button(label, on_click=press, **options)
 
 
-def linked(
-    widget: Callable[..., Any], label: str, name: str, titles: Mapping[str, str], **options: Any
-) -> str:
-    """A choice that is kept in the URL under `name`. `titles` maps what a link says to what a person reads;
-    the first is the default."""
-    asked = st.query_params.get(name, "")
-    chosen = asked if asked in titles else next(iter(titles))
-    control(
-        widget,
-        label,
-        chosen,
-        lambda new: st.query_params.update({name: new or chosen}),
-        key=f"{name} {next(iter(titles))}",
-        options=list(titles),
-        format_func=titles.__getitem__,
-        **options,
-    )
-    return chosen
-
-
-def views(titles: Mapping[str, str]) -> str:
-    """A page's tabs. Gives the open one; only it is computed."""
-    return linked(st.segmented_control, "View", "view", titles, required=True, label_visibility="collapsed")
-
-
-def pick_layer(count: int) -> int:
-    """From 0, though links and people count from 1."""
-    if count < 2:
-        return 0
-    titles = {str(k): f"Layer {k}" for k in range(1, count + 1)}
-    return int(linked(st.selectbox, "Layer", "layer", titles, label_visibility="collapsed", width=120)) - 1
-
-
-def question(asked: Any, key: Any = "", answer: Any = None, about: str = "") -> None:
-    """Predict, then reveal. When `key` (a run's id, say) changes, the question is asked anew."""
-    if not isinstance(asked, Question):
-        asked, key = Question(asked, key, lambda: Answer(*answer())), about
+def question(asked: Question, key: str) -> None:
+    """Lets a person predict the answer to `asked`, then reveals it. With a new `key`, it is asked anew."""
     title = f"**Predict, then reveal:** {plain(asked.prompt)}"
     with st.expander(title, icon=":material/psychology_alt:", key=f"asking {asked.prompt}"):
         _guess(asked, key)

@@ -40,11 +40,6 @@ def curves(metrics: Metrics) -> Curves:
     )
 
 
-def lead(wins: int, losses: int) -> int:
-    """1 or -1 if one count leads by more than two standard errors (McNemar's test), else 0."""
-    return int(np.sign(wins - losses)) if (wins - losses) ** 2 > 4 * (wins + losses) else 0
-
-
 def nodes_by_fate(run: Run, checkpoint: int) -> dict[str, np.ndarray]:
     """The held-out nodes of `run`, by their fate from the end of pre-training to `checkpoint`.
 

@@ -8,7 +8,6 @@ from typing import Any
 from slgat_core import files
 from slgat_core.data.dataset import load_dataset
 from slgat_core.errors import LabError
-from slgat_core.jobs.chores import Chore
 from slgat_core.runs import background
 from slgat_core.runs.queue import Cancelled, Job
 from slgat_core.runs.record import Run
@@ -29,11 +28,8 @@ def execute(store: Store, job: Job, progress: Progress = lambda share_done: None
     try:
         if job.kind == "run":
             _train(store, job, progress)
-        elif job.kind == "function":
-            background.do(store, job)
         else:
-            Chore(job.kind, job.payload).do()
-            store.queue.succeed(job)
+            background.do(store, job)
     except Cancelled:
         pass
     except Exception as error:

@@ -319,6 +319,3 @@ class Store:
             name=row["name"] or "",
             graph_title=titles.get(spec.graph, spec.graph),
         )
-
-    def is_training(self, run: Run | None) -> bool:
-        return self.status(run).busy

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from plotly.graph_objects import Figure
 
-from slgat_core.figures.drawing import Drawing
+from slgat_core.figures.drawing import SCRIPT, STYLE, Drawing
+
+__all__ = ["SCRIPT", "STYLE", "Answer", "At", "Drawing", "Question", "View"]  # a page imports no figures
 
 At = int | str | None  # an iteration, "pre-trained", "best" or "last"; None is the best
 
