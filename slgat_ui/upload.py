@@ -69,17 +69,18 @@ def panel() -> None:
     arguments = draft.upload, draft.choices, visitor.store().visitor if visitor.is_shared() else ""
     with waiting.until_ready():
         result, call = read_upload(*arguments), read_upload.call(*arguments)
+        with st.container():  # above the columns, so that it is seen first on a phone too
+            if result.answers:
+                _ask(result)
+            elif result.graph is None:
+                st.error(plain(result.message))
         left, right = st.columns(2, gap="large")
         with left:
             _columns(result.columns, key=f"roles {call.id}")
             _more_choices(result.columns)
-        with right:
-            if result.graph is not None:
+        if result.graph is not None:
+            with right:
                 _report(result.graph, files.size_of(call.path))
-            elif result.answers:
-                _ask(result)
-            else:
-                st.error(plain(result.message))
 
 
 def _draft() -> _Draft:
