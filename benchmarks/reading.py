@@ -1,4 +1,4 @@
-"""Reading large and wide tables, against pandas alone. `python -m benchmarks.reading`"""
+"""Reading large and wide tables, against `read_csv` or `numpy.load` alone. `python -m benchmarks.reading`"""
 
 import json
 import subprocess
@@ -21,10 +21,14 @@ with contextlib.redirect_stdout(io.StringIO()):
 peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
 print(json.dumps([time.process_time() - start, int(peak) * 1024 / 1e6]))
 """
-PANDAS = MEASURE.format(imports="import pandas", work="[pandas.read_csv(path) for path in sys.argv[1:]]")
+PEER = MEASURE.format(
+    imports="import numpy, pandas",
+    work="[dict(numpy.load(p)) if p.endswith('npz') else pandas.read_csv(p) for p in sys.argv[1:]]",
+)
 INSPECT = MEASURE.format(
-    imports="import slgat_core.api.graphs, sklearn.neighbors; from slgat_core.cli import app\n"
-    "from slgat_core.data.readers import assembly, formats",
+    imports="import slgat_core.api.graphs; from slgat_core.cli import app\n"
+    "from slgat_core.data.readers import assembly, formats\n"
+    "if len(sys.argv) == 2 and sys.argv[1].endswith('csv'): import sklearn.neighbors  # for a plain table",
     work="app(['inspect', *sys.argv[1:]], standalone_mode=False)",
 )
 
@@ -57,8 +61,15 @@ def cases(folder: Path) -> dict[str, list[str]]:
 
     towns = pd.DataFrame({"town": [f"town {number}" for number in rng.integers(50, size=12_500)]})
     counts = pd.DataFrame(rng.poisson(3, size=(200, 20_000))).add_prefix("gene ")
+    np.savez(
+        folder / "embeddings.npz",
+        edges=rng.integers(20_000, size=(100_000, 2)),
+        x=rng.standard_normal((20_000, 768), dtype=np.float32),
+        y=rng.integers(4, size=20_000),
+    )
     return {
-        "20,000 nodes × 768 numbers": write(folder, "embeddings", numbers(20_000, 768, 1), True),
+        "20,000 nodes × 768 numbers, as npz": [str(folder / "embeddings.npz")],
+        "20,000 nodes × 768 numbers, as CSV": write(folder, "embeddings", numbers(20_000, 768, 1), True),
         "200 nodes × 20,000 numbers": write(folder, "wide", numbers(200, 20_000, 3), True),
         "a plain table of 200 × 20,000 counts": write(folder, "genes", counts, False),
         "a plain table of 12,500 rows, with a 50-value category": write(
@@ -71,7 +82,7 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for name, paths in cases(Path(folder)).items():
-            (ours, our_peak), (theirs, their_peak) = measured(INSPECT, paths), measured(PANDAS, paths)
+            (ours, our_peak), (theirs, their_peak) = measured(INSPECT, paths), measured(PEER, paths)
             size = sum(Path(path).stat().st_size for path in paths) / 1e6
             times = [f"{ours:.1f} s", f"{ours / theirs:.1f}×"]
             rows.append([name, f"{size:.1f} MB", *times, f"{our_peak:.0f} MB", f"{their_peak:.0f} MB"])
@@ -80,9 +91,9 @@ def main() -> None:
             "`slgat inspect` on",
             "files",
             "CPU time",
-            "against `read_csv`",
+            "against the library",
             "peak memory",
-            "that of `read_csv`",
+            "the library's",
         ],
         rows,
     )

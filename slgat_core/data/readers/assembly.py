@@ -20,7 +20,14 @@ from slgat_core.data.readers import (
     roles,
     structure,
 )
-from slgat_core.data.readers.choices import Choices, ColumnError, Reading, UnclearError, UnusedChoiceError
+from slgat_core.data.readers.choices import (
+    Choices,
+    Column,
+    ColumnError,
+    Reading,
+    UnclearError,
+    UnusedChoiceError,
+)
 from slgat_core.data.readers.contents import Contents, InputTable
 from slgat_core.data.readers.feature_builder import FeatureBuilder
 from slgat_core.data.readers.fields import Field
@@ -32,20 +39,22 @@ def assemble(contents: Contents, choices: Choices, title: str) -> Reading:
     """The graph called `title` that `contents` make, by convention except where `choices` say otherwise."""
     _choose_files(contents, choices)
     fields = contents.fields  # as the files have them, before any is added or rewritten
+    shown: tuple[Column, ...] = ()
     try:
         _check_rows(contents)
         left_out = roles.recognise(contents, choices)
+        shown, fields = tuple(column.shown() for column in fields), []
         graph, leaking_features = _graph(contents, choices, title, left_out)
     except InputError as error:
         refusal = error if isinstance(error, ColumnError) else ColumnError(str(error))
-        refusal.columns = tuple(column.shown() for column in fields)
+        refusal.columns = shown or tuple(column.shown() for column in fields)
         raise refusal from None
-    return Reading(graph, tuple(column.shown() for column in fields), tuple(leaking_features))
+    return Reading(graph, shown, tuple(leaking_features))
 
 
 def _choose_files(contents: Contents, choices: Choices) -> None:
     """Checks the files that `choices` name, and drops the sheets and arrays that they leave out."""
-    files = [source.file for source in (*contents.tables, *contents.matrices)]
+    files = contents.files
     unwanted = [file for file, holds in choices.holds.items() if holds == "nothing"]
     for name in "holds", "headers", "shift":
         for file in set(getattr(choices, name)) - {*files, *unwanted}:
@@ -91,10 +100,12 @@ def _graph(
 
     builder = FeatureBuilder(ids, labels, choices.numbers_as, notes)
     builder.add_columns(columns)
-    long_forms = [joining.long_form(table, notes) for table in contents.of_kind("long form")]
-    for matrix in contents.matrices + long_forms:
-        if matrix.holds == "features":
-            builder.add_matrix(matrix)
+    contents.matrices += [joining.long_form(table, notes) for table in contents.of_kind("long form")]
+    contents.matrices = [matrix for matrix in contents.matrices if matrix.holds == "features"]
+    names = _names(columns, ids)
+    contents.tables, columns = [], []  # what has been scaled is let go, for it may be large
+    while contents.matrices:
+        builder.add_matrix(contents.matrices.pop(0))
     values, feature_names = builder.matrix(), builder.names
     if builder.leaking_features:
         notes.append(
@@ -126,7 +137,7 @@ def _graph(
         edges=edges,
         features=values,
         feature_names=tuple(feature_names),
-        names=_names(columns, ids),
+        names=names,
         split=split,
         published_splits=tuple(filter(None, published)),
         notes=tuple(dict.fromkeys([summary, *notes])),

@@ -81,6 +81,10 @@ class Contents:
         return [column for table in self.tables for column in table.fields]
 
     @property
+    def files(self) -> list[str]:
+        return [table.file for table in self.tables] + [matrix.file for matrix in self.matrices]
+
+    @property
     def adjacencies(self) -> list[Matrix]:
         return [matrix for matrix in self.matrices if matrix.holds == "adjacency"]
 

@@ -66,8 +66,9 @@ def find_columns(table: InputTable, contents: Contents) -> None:
         raise _not_a_square(table)
     if (isinstance(table.fields[-1], ListField) and len(table.fields) == 2) or _holds_neighbours(table):
         items, lengths = lists.items_of(table.fields[1])
+        targets = items.cells if isinstance(items, Field) else cells.as_text(items)
         sources = table.fields[0].take(np.repeat(np.arange(len(table)), lengths))
-        table.fields = [sources, table.fields[1].with_cells(cells.as_text(getattr(items, "cells", items)))]
+        table.fields = [sources, table.fields[1].with_cells(targets)]
         table.fields[0].role = table.fields[1].role = None
     wanted: list[Role] = [end for end in ("source", "target") if not table.first(end)]
     found = named_ends(table) or [column for column in table.having(None) if column.plain_name in wanted]

@@ -17,7 +17,7 @@ from slgat_core.errors import InputError
 
 MIN_VOCABULARY = 20  # fewer columns than this are not taken for a bag of words
 WORD = r"[^\s!-/:-@\[-^`{-~]+"  # anything between spaces and punctuation, in any script
-AT_ONCE = 500_000  # values; a large table is scaled a few columns at a time
+AT_ONCE = 250_000  # values; a large table is scaled a few columns at a time
 MAX_VOCABULARY = 5000  # words kept from a column of text
 
 
@@ -31,14 +31,15 @@ class FeatureBuilder:
     notes: list[str]
     names: list[str] = field(default_factory=list)
     leaking_features: list[str] = field(default_factory=list)
-    _blocks: list[sparse.csr_array] = field(default_factory=list)
+    _blocks: list[tuple[Any, np.ndarray]] = field(default_factory=list)  # dense or sparse, and their nodes
 
     def matrix(self) -> sparse.csr_array:
-        """All the features so far."""
-        if len(self._blocks) == 1:  # a large one is not copied
-            return sparse.csr_array(self._blocks[0], dtype=np.float32)
+        """All the features. It uses them up, so it is called once."""
+        blocks = [_spread(block, nodes, len(self.ids)) for block, nodes in self._blocks]
+        if len(blocks) == 1:  # a large one is not copied
+            return sparse.csr_array(blocks[0], dtype=np.float32)
         nothing = sparse.csr_array((len(self.ids), 0), dtype=np.float32)
-        return sparse.csr_array(sparse.hstack([nothing, *self._blocks], format="csr", dtype=np.float32))
+        return sparse.csr_array(sparse.hstack([nothing, *blocks], format="csr", dtype=np.float32))
 
     def add_columns(self, columns: list[Field]) -> None:
         """Adds those of `columns` whose role makes them features."""
@@ -150,14 +151,7 @@ class FeatureBuilder:
                 names[part[place]] for place in label_leakage.class_tellers(table, labels)
             ]
             scaled[:, part] = _standardised(table)
-        # Built from its parts, since converting a dense table takes several times its memory.
-        columns, starts = (
-            np.tile(np.arange(width, dtype=np.int32), rows),
-            np.arange(rows + 1, dtype=np.int32) * width,
-        )
-        block = sparse.csr_array((scaled.ravel(), columns, starts), shape=scaled.shape)
-        block.eliminate_zeros()
-        self._add(block, nodes, names)
+        self._add(scaled, nodes, names)
         self.notes.append(
             f"Standardised {counted(width, 'numeric feature')} in {file}: {quoted_list(names)}."
         )
@@ -195,17 +189,29 @@ class FeatureBuilder:
         what = f"the text in {quoted(column.name)} (its {len(names):,} commonest words)"
         self._add_words(what, counts, np.arange(len(self.ids)), names)
 
-    def _add(self, block: sparse.csr_array, nodes: np.ndarray, names: list[str]) -> None:
-        """`block` has a row for each of `nodes`, which ascend. Other nodes get zeros."""
-        self._check_room(block.nnz)
-        lengths = np.zeros(len(self.ids) + 1, dtype=np.int32)
-        lengths[nodes + 1] = np.diff(block.indptr)
-        parts = block.data, block.indices, np.cumsum(lengths, dtype=np.int32)
-        self._blocks.append(sparse.csr_array(parts, shape=(len(self.ids), len(names))))
+    def _add(self, block: Any, nodes: np.ndarray, names: list[str]) -> None:
+        self._check_room(block.size)
+        self._blocks.append((block, nodes))
         self.names += names
 
     def _check_room(self, values: int) -> None:
-        limits.check("feature values", values + sum(block.nnz for block in self._blocks), "The graph")
+        limits.check("feature values", values + sum(block.size for block, _ in self._blocks), "The graph")
+
+
+def _spread(block: Any, nodes: np.ndarray, count: int) -> sparse.csr_array:
+    """`block` has a row for each of `nodes`, which ascend. The others of all `count` nodes get zeros."""
+    lengths, width = np.zeros(count + 1, dtype=np.int32), block.shape[1]
+    if sparse.issparse(block):
+        values, columns, lengths[nodes + 1] = block.data, block.indices, np.diff(block.indptr)
+    else:  # SciPy's own conversion takes several times the memory
+        values, columns, lengths[nodes + 1] = (
+            block.ravel(),
+            np.tile(np.arange(width, dtype=np.int32), len(nodes)),
+            width,
+        )
+    spread = sparse.csr_array((values, columns, np.cumsum(lengths, dtype=np.int32)), shape=(count, width))
+    spread.eliminate_zeros()
+    return spread
 
 
 def _odd_cells(column: Field, gaps: np.ndarray) -> list[str]:

@@ -222,7 +222,7 @@ class ListField(Field):
     """A column of Python lists or arrays, in which a gap is None."""
 
     def take(self, rows: np.ndarray) -> Field:
-        return replace(self, values=np.where(rows < 0, None, self.values[rows]))  # type: ignore[call-overload]
+        return replace(self, values=np.where(rows < 0, None, self.values[rows]))
 
     @cached_property
     def cells(self) -> pd.Series:

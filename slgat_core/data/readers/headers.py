@@ -17,7 +17,7 @@ def add_tables(contents: Contents, grids: list[Grid], choices: Choices) -> None:
     """Adds each of `grids` to `contents`, as a table or as an adjacency matrix."""
     for grid in grids:
         _drop_empty(grid, contents.notes)
-    files = [source.file for source in (*grids, *contents.tables, *contents.matrices)]
+    files = [grid.file for grid in grids] + contents.files
     has_edges = (
         "edges" in (*map(conventions.kind_of_file, files), *(table.kind for table in contents.tables))
         or any(conventions.has_ends(grid.head[0]) for grid in grids)
