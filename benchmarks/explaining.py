@@ -2,15 +2,18 @@
 
     faithful   On Cora: do they add up, repeat and flip, and do the top neighbours matter most?
     lesson     On the label lesson: are an item's top neighbours the critics of its own field?
+    book       In the political books: why is a liberal book among five liberal ones called conservative?
     speed      The time of one answer, on Cora and on coauthor_cs.
 
 Every check is a forward pass over the whole graph. `--my-store` uses, and keeps, runs in your own store.
 """
 
 import argparse
+import os
 import time
 from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +27,7 @@ from slgat_core.analysis.explaining.explanation import Explanation, explain, wei
 from slgat_core.analysis.explaining.neighbourhood import neighbourhood
 from slgat_core.analysis.statistics import Repeat, estimate
 from slgat_core.analysis.traces import forward
+from slgat_core.api.graphs import graph_name
 from slgat_core.data.graph import Graph
 from slgat_core.jobs.execute import train_now
 from slgat_core.models.base import Inputs
@@ -158,6 +162,22 @@ def lesson() -> None:
     table(["label lesson", "accuracy", *header], rows)
 
 
+def book() -> None:
+    """With the usual split no such book is wrong, so this looks through splits of two labels a class."""
+    name = graph_name(sorted(Path(os.environ["SLGAT_TEST_DATA"], "user-files/political-books").glob("*.csv")))
+    for split_seed in range(20):
+        quick = {"epochs": 40, "iterations": 1, "self_training": False, "search": False}
+        run = trained(name, "slgat", split_seed=split_seed, labels_per_class=2, **quick)
+        graph = run.dataset.graph
+        is_liberal = graph.labels == graph.class_names.index("liberal")
+        is_called = run.predictions().classes == graph.class_names.index("conservative")
+        is_among_five = (graph.degrees == 5) & (graph.adjacency @ is_liberal == 5)
+        for node in np.flatnonzero(is_liberal & is_called & is_among_five).tolist():
+            answer = as_dict(run, node)
+            print(f"Split {split_seed}, {graph.node_title(node)}:")
+            print(*(answer[key] for key in ("sentence", "why_wrong", "attention")), sep="\n", end="\n\n")
+
+
 def speed() -> None:
     for title, graph in ("Cora", "cora"), ("coauthor_cs", own_graph("coauthor_cs")):
         rows = []
@@ -184,7 +204,7 @@ def speed() -> None:
 
 
 def main() -> None:
-    parts = {"faithful": faithful, "lesson": lesson, "speed": speed}
+    parts = {"faithful": faithful, "lesson": lesson, "book": book, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", choices=[[], *parts], metavar="PART")
     parser.add_argument("--my-store", action="store_true")

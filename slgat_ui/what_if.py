@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from slgat_core.data.graph import Graph
+from slgat_core.data.graph import UNKNOWN, Graph
 from slgat_core.errors import InputError
 from slgat_core.runs.record import Run
 from slgat_core.views import what_if
@@ -68,7 +68,8 @@ def _pick_cuts(selection: Selection) -> list[str | int]:
 
 
 def _described(graph: Graph, node: int) -> str:
-    return f"node {graph.node_title(node)}, {graph.class_name(graph.labels[node])}"
+    known = "" if graph.labels[node] == UNKNOWN else f", {graph.class_name(graph.labels[node])}"
+    return f"node {graph.node_title(node)}{known}"
 
 
 def _pick_target(selection: Selection, runs: list[Run], kind: str) -> str | None:

@@ -1,7 +1,9 @@
 """Pictures of an explanation. A bar or an edge has the colour of the class that it speaks for."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ from slgat_core.figures.templating import drawing
 from slgat_core.figures.theme import Part
 
 MOST_NEIGHBOURS, MOST_FURTHER, MOST_FEATURES = 6, 2, 9
+CLOSE = 0.05  # two probabilities that are nearly a tie
 LONGEST_NAME = 60  # letters
 ROW = 33  # pixels
 CENTRE_X, NEIGHBOUR_X, FURTHER_X = 19, 84, 118
@@ -70,14 +73,17 @@ def contributions(dataset: Dataset, found: Explanation) -> Drawing:
         "explanation.html",
         found=found,
         sides=_sides(graph, found),
-        title=_title(graph, found.node),
+        title=node_name(graph, found.node),
         is_wrong=graph.labels[found.node] == found.against,
         nodes=nodes,
         features=features,
         edges=edges,
         centre=Markup(icons.node_svg(graph, found.node, CENTRE_X, middle, 18)),
         row_height=ROW,
-        scale=_Scale.of([row.value for row in (*nodes, *features)]),
+        node_scale=_Scale.of([row.value for row in nodes]),
+        feature_scale=_Scale.of([row.value for row in features]),
+        signed=partial(signed, largest=max(abs(row.value) for row in nodes)),
+        is_close=found.probabilities[found.predicted] - found.probabilities[found.against] < CLOSE,
     )
 
 
@@ -89,7 +95,7 @@ def weights_and_effects(graph: Graph, found: Explanation) -> Drawing:
     rows: list[dict[str, Any]] = []
     for k in order.tolist():
         node = int(found.neighbours[k])
-        row = {"name": _title(graph, node), "node": node, "value": float(found.effects[k]), "weight": None}
+        row = {"name": node_name(graph, node), "node": node, "value": float(found.effects[k]), "weight": None}
         if weights is not None:
             row |= {"weight": weights[k], "share": weights[k] / max(weights.max(), 1e-12)}
             row["colour"] = theme.weight_colour(weights[k] / even)
@@ -100,6 +106,7 @@ def weights_and_effects(graph: Graph, found: Explanation) -> Drawing:
         sides=_sides(graph, found),
         has_weights=weights is not None,
         scale=_Scale.of(found.effects.tolist()),
+        signed=partial(signed, largest=np.abs(found.effects).max()),
     )
 
 
@@ -139,7 +146,7 @@ def correlations(rows: Sequence[Checked]) -> Figure:
         )
     names = theme.labels([row.title for row in rows], 20)
     ticks = [
-        f"{name}<br><b>{row.verdict}</b> ({row.found.correlations.mean():+z.2f})".replace("(-", "(−")
+        f"{name}<br><b>{row.verdict}</b> ({signed(row.found.correlations.mean())})"
         for name, row in zip(names, rows, strict=True)
     ]
     fixed = {"fixedrange": True}
@@ -175,6 +182,12 @@ class _Scale(NamedTuple):
         return cls(-low * unit, unit)
 
 
+def signed(value: float, largest: float = 1) -> str:
+    """`value` with its sign, and with enough decimals to show two digits of the `largest` of its kind."""
+    decimals = min(max(1 - math.floor(math.log10(largest or 1)), 2), 5)
+    return f"{value:+z.{decimals}f}".replace("-", "−")
+
+
 def _sides(graph: Graph, found: Explanation) -> list[dict[str, Any]]:
     """The class that a value below zero speaks for, then the class that one above does."""
     return [
@@ -183,11 +196,11 @@ def _sides(graph: Graph, found: Explanation) -> list[dict[str, Any]]:
     ]
 
 
-def _title(graph: Graph, node: int) -> str:
+def node_name(graph: Graph, node: int) -> str:
+    """Such as "node 5", "film 5", or "node 5 (Moby Dick)"."""
     if icons.has_icon(graph, node):
         return icons.called(graph, node)
-    title = graph.node_title(node) if graph.names and graph.names[node] else f"node {graph.node_id(node)}"
-    return theme.shortened([title], LONGEST_NAME)[0]
+    return theme.shortened([f"node {graph.node_title(node)}"], LONGEST_NAME)[0]
 
 
 def _node_rows(dataset: Dataset, found: Explanation) -> list[Row]:
@@ -225,9 +238,9 @@ def _node_rows(dataset: Dataset, found: Explanation) -> list[Row]:
     rows = [row(found.node, "the node itself", hops=0)]
     for neighbour in sorted(shown, key=lambda other: -found.contribution(other)):
         parent = len(rows)
-        rows.append(row(neighbour, _title(graph, neighbour)))
+        rows.append(row(neighbour, node_name(graph, neighbour)))
         rows += [
-            row(far, _title(graph, far), parent, hops)
+            row(far, node_name(graph, far), parent, hops)
             for far, (hops, via) in further.items()
             if via == neighbour
         ]

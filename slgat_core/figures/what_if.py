@@ -6,8 +6,8 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from slgat_core.analysis.what_if import BeforeAndAfter
-from slgat_core.data.graph import Graph
-from slgat_core.figures import theme
+from slgat_core.data.graph import UNKNOWN, Graph
+from slgat_core.figures import icons, theme
 from slgat_core.figures.theme import Part, text
 
 MOST_ROWS = 8
@@ -116,8 +116,9 @@ def rankings(
 
 def _neighbour(graph: Graph, result: BeforeAndAfter, k: int) -> str:
     node = int(result.nodes[k])
+    name = icons.called(graph, node) if k else "itself"
     return text(
-        f"{f'node {graph.node_id(node)}' if k else 'itself'}, {graph.class_name(graph.labels[node])}", 26
+        name if graph.labels[node] == UNKNOWN else f"{name}, {graph.class_name(graph.labels[node])}", 26
     )
 
 

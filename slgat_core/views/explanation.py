@@ -51,7 +51,10 @@ def explanation(run: Run, node: int, at: At = None) -> View:
 def edge_effects(run: Run, node: int, at: At = None) -> View:
     """The weight that `node` gives each neighbour at iteration `at`, beside the effect of that edge."""
     graph, found = run.dataset.graph, explain(run, run.checkpoint_at(at), node)
-    note = "To find an edge’s effect, it is cut and the model is run again. The effect is the margin lost."
+    note = (
+        "An edge’s effect is the margin that is lost when it is cut. A cut also stops the nodes behind that "
+        "neighbour, and gives the other edges more weight, so it can differ from the bar above."
+    )
     if found.weights is not None:
         note += " A weight is the mean over layers and heads: purple above a plain average’s, teal below."
     if len(found.neighbours) < graph.degrees[node]:

@@ -16,6 +16,7 @@ from slgat_core.analysis.explaining.feature_names import feature_groups
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import UNKNOWN, Graph
 from slgat_core.data.readers.wording import counted, listed, quoted
+from slgat_core.figures.explanation import node_name, signed
 from slgat_core.figures.icons import called
 from slgat_core.runs.record import Run
 
@@ -31,7 +32,7 @@ def one_sentence(graph: Graph, found: Explanation) -> str:
     if main is None:
         reason = "mostly because the model says so even when all features are blank"
     else:
-        source = "the node itself" if main == found.node else called(graph, main)
+        source = "the node itself" if main == found.node else node_name(graph, main)
         features = [quoted(feature_groups(graph)[0][group]) for group in found.main_features(main)]
         source = f"{listed(features)} in {source}" if features else source
         is_most = support.max() > (support.sum() + max(found.base, 0)) / 2
@@ -48,17 +49,17 @@ def _what_flips(graph: Graph, found: Explanation, main: int | None) -> str:
         return (
             f"no small cut was found that changes it, but with no edges it is {graph.class_name(found.alone)}"
         )
-    edges = "that edge" if found.flip == (main,) else edges_to(graph, found.flip)
+    edges = "that edge" if found.flip == (main,) else _edges_to(graph, found.flip)
     return f"cutting {edges} makes it {graph.class_name(found.flips_to)}"
 
 
-def edges_to(graph: Graph, neighbours: Sequence[int]) -> str:
+def _edges_to(graph: Graph, neighbours: Sequence[int]) -> str:
     """Such as "its edges to node 3 and node 7"."""
     return f"its edge{'s' * (len(neighbours) > 1)} to {listed([called(graph, one) for one in neighbours])}"
 
 
 def why_wrong(dataset: Dataset, found: Explanation) -> str:
-    """Which group of nodes misled the model most, and what labels it had nearby. Empty unless it is wrong."""
+    """Which group of nodes misled the model most, and what labels it had. Empty unless it is wrong."""
     graph = dataset.graph
     if graph.labels[found.node] != found.against:
         return ""
@@ -75,14 +76,14 @@ def why_wrong(dataset: Dataset, found: Explanation) -> str:
         "further": "the nodes two or more hops away",
         "base": f"the model itself, which prefers {predicted} on blank features",
     }[source]
-    labels = causes.labels_nearby(dataset, found.node, NEARBY)
-    seen = "no label at all"
-    if labels.any():
-        seen = f"{counted(labels[found.predicted], f'{predicted} label')} and "
-        seen += counted(labels[found.against], f"{truth} label")
+    near, in_all = causes.labels_nearby(dataset, found.node, NEARBY), dataset.train_labels
+    labels = [
+        f"{near[label]:,} of the {(in_all == label).sum():,} labelled {graph.class_name(label)}"
+        for label in (found.against, found.predicted)
+    ]
     return (
-        f"Why it is wrong: summed by group, the largest push ({parts[source]:+.2f}) comes from {cause}. "
-        f"Within {NEARBY} hops, training saw {seen}."
+        f"Why it is wrong: of all groups, the largest push ({signed(parts[source], parts[source])}) comes "
+        f"from {cause}. Training nodes within {NEARBY} hops: {labels[0]}, and {labels[1]}."
     )
 
 
@@ -102,7 +103,8 @@ def attention_here(run: Run, found: Explanation) -> str:
     if are_equal(weights):
         effects = "the effects are equal too"
         if not are_equal(sizes):
-            effects = f"the effects are not: from {found.effects.min():+z.2f} to {found.effects.max():+z.2f}"
+            low, high = (signed(end, sizes.max()) for end in (found.effects.min(), found.effects.max()))
+            effects = f"the effects are not: from {low} to {high}"
             effects += f". So the weights cannot tell you that the edge to {main} matters most"
         return f"The weights are equal ({weights.min():.3f} to {weights.max():.3f}), and {effects}."
     words = f"The edge to {main} has the most weight, and it also matters most."
@@ -110,7 +112,7 @@ def attention_here(run: Run, found: Explanation) -> str:
         heaviest = called(graph, int(found.neighbours[weights.argmax()]))
         words = f"The edge to {heaviest} has the most weight, but the edge to {main} matters most."
     if len(weights) >= FEWEST_NEIGHBOURS:
-        words += f" The rank correlation here is {rank_correlation(weights, found.effects):+z.2f}."
+        words += f" The rank correlation here is {signed(rank_correlation(weights, found.effects))}."
     return words
 
 
@@ -130,10 +132,11 @@ def attention_overall(checked: Sequence[tuple[Run, Agreement]]) -> str:
         titles.setdefault(verdict(found), []).append(run.title)
     verdicts = " ".join(f"{listed(names)}: {word}." for word, names in titles.items())
     count, even = len(found.nodes), int(found.is_even.sum())
+    subject = f"In {run.title}, the" if len(checked) > 1 else "The"
     reason = (
-        f"In {run.title}, the heaviest edge matters most in {found.top_found:.0f} of {count} nodes. "
+        f"{subject} heaviest edge matters most in {found.top_found:.0f} of {count} nodes. "
         f"A guess would be right in {found.top_by_chance:.0f}."
     )
     if even > count / 2:
-        reason = f"In {run.title}, the weights are all equal in {even} of {count} nodes."
+        reason = f"{subject} weights are all equal in {even} of {count} nodes."
     return f"Do the weights explain the predictions? {verdicts} {reason}"

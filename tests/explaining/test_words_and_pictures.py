@@ -15,6 +15,7 @@ from slgat_core.cli import app
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import Graph, Split
 from slgat_core.errors import InputError
+from slgat_core.figures.explanation import signed
 from slgat_core.views import explanation as views
 from slgat_core.views import explanation_findings as findings
 from slgat_core.views.mistakes import wrong_nodes
@@ -71,7 +72,7 @@ def test_a_mistake_is_put_down_to_the_group_that_pushes_most():
     dataset = Dataset(NEWS, Split(np.array([1]), np.array([3]), np.array([0, 2])), np.array([0]))
     said = findings.why_wrong(dataset, FOUND)
     assert "(+1.00) comes from its 1 neighbour of another class" in said
-    assert "training saw 1 Music label and 0 Sport labels" in said
+    assert "0 of the 0 labelled Sport, and 1 of the 1 labelled Music" in said
     misread = replace(FOUND, by_node=np.array([-0.4, 1.0, 0.2, 0.1]))
     assert "its 1 Sport neighbour, whose features look Music" in findings.why_wrong(dataset, misread)
     assert not findings.why_wrong(dataset, replace(FOUND, predicted=1, against=0))
@@ -91,6 +92,15 @@ def test_a_mistake_is_put_down_to_the_group_that_pushes_most():
 def test_the_verdict_follows_the_correlations_and_their_spread(values, verdict):
     count = len(values)
     assert findings.verdict(Agreement(np.arange(count), np.array(values), np.zeros(count), 0, 0)) == verdict
+
+
+def test_small_numbers_get_more_decimals():
+    assert [signed(-0.0042, largest) for largest in (3, 0.2, 0.05, 0.005)] == [
+        "+0.00",
+        "+0.00",
+        "−0.004",
+        "−0.0042",
+    ]
 
 
 def test_the_picture_adds_up_for_a_hub_a_leaf_and_a_lone_node():
