@@ -1,7 +1,6 @@
 """Embeddings in two dimensions. Imports no torch: with UMAP in one process, that can crash."""
 
 import inspect
-import warnings
 from functools import cache
 from typing import Any, TypeAlias
 from unittest.mock import patch
@@ -59,30 +58,45 @@ def umap(points: Points, previous: np.ndarray | None = None) -> np.ndarray:
     )
     # UMAP expects each point to be its own first neighbour, and loses points at no distance from another.
     itself = np.arange(len(start))[:, None]
-    known = (
-        np.hstack([itself, neighbours]).astype(np.int32),
-        np.hstack([0 * itself, distances + 1e-6]).astype(np.float32),
+    neighbours, distances = np.hstack([itself, neighbours]), np.hstack([0 * itself, distances + 1e-6])
+
+    # UMAP's two steps. Its class would call them too, but with options that take twice as long to compile.
+    steps = _import_umap()
+    shared = {"random_state": np.random.RandomState(0), "metric": "euclidean", "compatibility_layout": False}
+    directed = steps.fuzzy_simplicial_set(
+        start,  # only its length is used
+        NEIGHBOURS,
+        knn_indices=neighbours.astype(np.int32),
+        knn_dists=distances,
+        apply_set_operations=False,
+        **shared,
+    )[0].tocsr()
+    a, b = steps.find_ab_params(spread=1.0, min_dist=0.3)
+    layout, _ = steps.simplicial_set_embedding(
+        start,
+        directed + directed.T - directed.multiply(directed.T),  # the fuzzy union of both directions
+        n_components=2,
+        initial_alpha=1.0 if previous is None else 0.3,
+        a=a,
+        b=b,
+        gamma=1.0,
+        negative_sample_rate=5,
+        n_epochs=200 if previous is None else 60,
+        init=start,
+        init_rescale="isotropic",
+        metric_kwds={},
+        densmap=False,
+        densmap_kwds={},
+        output_dens=False,
+        **shared,
     )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # that new points could not be added, and of one thread
-        layout = _import_umap()(
-            NEIGHBOURS,
-            precomputed_knn=known,  # so the points themselves are not needed
-            force_approximation_algorithm=True,
-            init=start,
-            n_epochs=200 if previous is None else 60,
-            learning_rate=1.0 if previous is None else 0.3,
-            min_dist=0.3,
-            compatibility_layout=False,
-            random_state=0,
-        ).fit_transform(start)
     layout = _standard(np.where(np.isfinite(layout), layout, np.nanmedian(layout, axis=0)))
     return layout if previous is None else turned(layout, previous)
 
 
 @cache
 def _import_umap() -> Any:
-    """The UMAP class. Importing it compiles dozens of functions that we never call, because they declare
+    """UMAP's module. Importing it compiles dozens of functions that we never call, because they declare
     their types. Without the declarations, numba compiles a function when it is first called."""
     import numba
 
@@ -92,8 +106,8 @@ def _import_umap() -> Any:
         return njit(*filter(inspect.isfunction, arguments), **options | {"parallel": False})
 
     with patch.object(numba, "njit", lazy):
-        from umap import UMAP
-    return UMAP
+        from umap import umap_
+    return umap_
 
 
 def warm_up_umap() -> None:
