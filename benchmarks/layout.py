@@ -7,6 +7,7 @@ It reads HTML and SVG. It cannot read a `st.dataframe`, which is drawn on a canv
 """
 
 import argparse
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -25,16 +26,17 @@ _TABS = '[data-testid="stMain"] [role="radiogroup"][aria-label="View"] button'
 
 
 def faults(page: Page) -> list[str]:
-    """A sentence for each text on `page` that is cut off or overlaps another, once nothing moves."""
+    """A sentence for each text on `page` that is cut off or overlaps another, once nothing moves.
+    An exception on the page counts too."""
     before = None
     while (found := page.evaluate(_FIND_FAULTS)) and found != before:
         before = found
         page.wait_for_timeout(700)
-    return list(found)
+    return [*found, *page.get_by_test_id("stException").all_inner_texts()]
 
 
 def each_view(page: Page, link: str) -> Iterator[str]:
-    """Opens each view of the page at `link` in turn, and yields its address.
+    """Opens each view of the page at `link` in turn, and yields its name, such as "/data break-it".
     A view is a tab, or a part of a drawing that opens one."""
     page.goto(link)
     driving.wait_for_work(page)
@@ -43,14 +45,21 @@ def each_view(page: Page, link: str) -> Iterator[str]:
         button = page.locator(_TABS).get_by_text(tab, exact=True)
         if tab and page.locator(f'{_TABS}[aria-checked="true"]').inner_text() != tab:
             _follow(page, button.click)
-        yield page.url
+        yield _name(page)
         parts = page.locator('[data-pick^="view="], [data-pick^="stage="]')
         for pick in parts.evaluate_all("parts => parts.map(part => part.dataset.pick)"):
             part = page.locator(f'[data-pick="{pick}"]').first
             if pick not in seen and pick not in page.url and part.count():
                 _follow(page, partial(part.dispatch_event, "click"))
-                yield page.url
+                yield _name(page)
             seen.add(pick)
+
+
+def _name(page: Page) -> str:
+    query = driving.query(page)
+    return " ".join(
+        [urlparse(page.url).path, *(query[key] for key in ("view", "layer", "what-if") if key in query)]
+    )
 
 
 def _follow(page: Page, click: Callable[[], None]) -> None:
@@ -79,18 +88,18 @@ def main() -> int:
     with ExitStack() as stack:
         root = ""
         if any(link.startswith("/") for link in asked.links):
-            root = stack.enter_context(driving.server(files.home(), {"SLGAT_LANES": "train,analysis"})).url
+            lanes = {"SLGAT_LANES": os.environ.get("SLGAT_LANES", "train,analysis")}
+            root = stack.enter_context(driving.server(files.home(), lanes)).url
         browser = stack.enter_context(driving.chromium())
         for name, screen in SCREENS.items():
             page = driving.new_page(browser, screen)
-            for link in asked.links:
-                for address in each_view(page, root + link if link.startswith("/") else link):
-                    view = "{0.path}?{0.query}".format(urlparse(address))
+            for number, link in enumerate(asked.links, 1):
+                for view in each_view(page, root + link if link.startswith("/") else link):
                     found = faults(page)
                     total += len(found)
-                    print(f"{name} {view}: {len(found)} faults", *found, sep="\n    ")
+                    print(f"{name} {view}: {len(found)} faults", *found, sep="\n    ", flush=True)
                     if asked.pictures:
-                        stem = re.sub(r"\W+", "-", f"{name} {view}")[:200]
+                        stem = re.sub(r"\W+", "-", f"{name} {view} {number}")
                         _save_picture(page, asked.pictures / f"{stem}.png")
                     if not asked.all_views:
                         break
