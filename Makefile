@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# On Linux, PyPI's torch brings several GB of CUDA. `make run CPU=1` takes PyTorch's own CPU build.
+CPU_TORCH := $(if $(CPU),--extra-index-url https://download.pytorch.org/whl/cpu)
 
 .PHONY: run test lint soak install-test
 
@@ -25,5 +27,5 @@ soak: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e '.[dev]'
+	$(BIN)/pip install --quiet $(CPU_TORCH) -r requirements.txt -e '.[dev]'
 	touch $@

@@ -25,6 +25,7 @@ from websockets.exceptions import WebSocketException
 
 from benchmarks import browser
 from benchmarks.client import Element, Tab, enter, open_tab
+from slgat_core.lecture.reading import LECTURE
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 from slgat_core.runs.workers import cores
@@ -149,7 +150,7 @@ def report(lecture: Lecture) -> bool:
 
 
 def links_in(document: Path) -> list[str]:
-    links = re.findall(r"http://localhost:8501(/[^\s)>`]*)", document.read_text(encoding="utf-8"))
+    links = re.findall(r"http://localhost:8501(/[^\s)>`#]*)", document.read_text(encoding="utf-8"))
     if not os.environ.get("SLGAT_DATA"):
         links = [link for link in links if not re.search("graph=(cora|citeseer|pubmed)", link)]
     return list(dict.fromkeys(links))
@@ -160,7 +161,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=5, help="from 0.25 to 60")
     parser.add_argument("--students", type=int, default=30, help="from 1 to 100")
     parser.add_argument("--head-start", type=float, default=0, help="seconds that the server has alone first")
-    parser.add_argument("--lecture", type=Path, default=browser.ROOT / "docs" / "teaching.md")
+    parser.add_argument("--lecture", type=Path, default=LECTURE)
     given = parser.parse_args()
     if not (0.25 <= given.minutes <= 60 and 1 <= given.students <= 100 and 0 <= given.head_start <= 600):
         parser.error("Give 0.25 to 60 minutes, 1 to 100 students, and a head start of up to 600 seconds.")

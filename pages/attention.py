@@ -1,6 +1,7 @@
 import streamlit as st
 
 from slgat_core.experiments import lessons
+from slgat_core.links import controls, tabs
 from slgat_core.runs.record import Run
 from slgat_core.views import attention, focus, label_effect, ladder
 from slgat_ui import linked, node_views, sidebar, url_state, visitor, waiting, widgets
@@ -14,45 +15,26 @@ LOOK_AT = {
     "graph": "Look at how far each line gets from the dashed one, which is a **plain average**.",
 }
 top = st.container()
-controls = st.container(horizontal=True, vertical_alignment="center")
-with controls:
-    view = linked.tabs(
-        {
-            "ladder": "GCN to SLGAT",
-            "label": "What the label can do",
-            "node": "One node",
-            "graph": "Whole graph",
-        }
-    )
+bar = st.container(horizontal=True, vertical_alignment="center")
+with bar:
+    view = linked.tabs(tabs.titles("attention"))
 with top:
     heading("Whom does a node listen to?", LOOK_AT[view])
 selection = sidebar.open_selection()
-run, node, at, narrow = selection.run, selection.node, selection.at, widgets.is_narrow()
+scene, run = selection.scene("attention"), selection.run
 
 
-def chosen_last(runs: list[Run]) -> list[Run]:
-    """A view's sentence is about its last run."""
-    return sorted(runs, key=lambda shown: shown == run)
+def pick_layer() -> None:
+    with bar:
+        linked.menu(controls.layer(scene), width=120)
 
 
-def pick_layer(runs: list[Run]) -> int:
-    count = len(attention.layers_and_heads(runs, at))
-    with controls:
-        return linked.layer(count)
-
-
-def pick_rungs() -> list[Run]:
-    """The runs of the ladder: its usual rungs and the selected run, unless the link names others."""
-    runs = {focus.panel_name(other): other for other in sorted(selection.beside, key=attention.order_of)}
-    usual = lessons.rungs(run.spec)
-    default = [name for name, other in runs.items() if other.spec in usual or other == run]
-    with controls, st.popover("Models"):
-        titles = {name: other.title for name, other in runs.items()}
-        names = linked.choices(
-            st.multiselect, "Columns", "rungs", titles, default, max_selections=ladder.MOST_RUNGS
-        )
+def pick_rungs() -> None:
+    titles = {name: other.title for name, other in tabs.offered_rungs(scene).items()}
+    shown = [focus.panel_name(other) for other in scene.tab.side_by_side(scene)]
+    with bar, st.popover("Models"):
+        linked.choices(st.multiselect, "Columns", "rungs", titles, shown, max_selections=ladder.MOST_RUNGS)
         st.caption("Any run on the same data and seed can be a column, your own models too.")
-    return [runs[name] for name in names] or [run]
 
 
 def offer_to_train(shown: list[Run]) -> None:
@@ -66,7 +48,7 @@ def offer_to_train(shown: list[Run]) -> None:
         for spec in lessons.over_seeds(other.spec)
     ]
     found = [store.find(spec) for spec in seeds]
-    with controls:
+    with bar:
         if missing := [spec for spec in lessons.rungs(run.spec) if spec not in asked]:
             titles = listed([spec.title for spec in missing])
             widgets.button(
@@ -79,17 +61,14 @@ def offer_to_train(shown: list[Run]) -> None:
 
 
 def from_gcn_to_slgat() -> None:
-    runs = pick_rungs()
-    layer = pick_layer(runs)
-    with controls:
-        can_switch = any(map(label_effect.can_switch_off, runs))
-        label = linked.switch(st.toggle, "Use the soft label", "label", True) if can_switch else True
-    offer_to_train(runs)
-    drawn = ladder.ladder(chosen_last(runs), node, layer, label, at)
-    widgets.show(drawn, "ladder", lambda _, picked: selection.go_to([picked]))
-    sidebar.credit(runs)
-    if label_effect.can_switch_off(run):
-        widgets.question(label_effect.switched_off(run, at), run.id)
+    pick_rungs()
+    pick_layer()
+    if len((label := controls.label(scene)).titles) > 1:
+        with bar:
+            linked.switch(st.toggle, "Use the soft label", label.name, True)
+    offer_to_train(scene.runs)
+    widgets.show(scene.view("ladder"), "ladder", lambda _, picked: selection.go_to([picked]))
+    sidebar.credit(scene.runs)
 
 
 def what_the_label_can_do() -> None:
@@ -98,48 +77,40 @@ def what_the_label_can_do() -> None:
         paper = lessons.as_in_the_paper(run.spec)
         widgets.button("Look at SLGAT on the same data", lambda: url_state.move(spec=paper, run=None))
         return
-    layer = pick_layer([run])
-    with controls:
-        most = label_effect.MOST_PUSH
-        push = linked.number(
-            st.slider, "Push this node’s label term by", "push", 0.0, -most, most, step=0.5, width=260
-        )
+    pick_layer()
+    with bar:
+        linked.offer(st.select_slider, controls.push(scene), width=260)
     node_views.card(selection)
-    widgets.show(label_effect.label_term(run, node, layer, push, at, narrow), "tanh", selection.go_to)
-    widgets.question(ladder.can_it_reorder(run, at), run.id)
+    widgets.show(scene.view("label-term"), "tanh", selection.go_to)
 
 
 def one_node() -> None:
-    with controls:
-        runs = chosen_last(sidebar.side_by_side(selection))
-    layer = pick_layer(runs)
-    heads = [*attention.layers_and_heads(runs, at), 1][layer - 1]
-    with controls, st.popover("Hops and heads"):
-        one_hop = linked.choice(st.radio, "Hops", "hops", {"1": "One", "2": "Two"}, horizontal=True) == "1"
-        titles = {"mean": "Mean of the heads", **{str(k): f"Head {k}" for k in range(1, heads + 1)}}
-        chosen = linked.choice(st.selectbox, "Head", "head", titles) if heads > 1 else "mean"
-    head = None if chosen == "mean" else int(chosen)
+    with bar:
+        sidebar.side_by_side(selection)
+    pick_layer()
+    with bar, st.popover("Hops and heads"):
+        linked.offer(st.radio, controls.hops(scene), horizontal=True)
+        linked.offer(st.selectbox, controls.head(scene))
     node_views.card(selection)
-    drawn = attention.neighbourhood(runs, node, layer, 1 if one_hop else 2, head, at, narrow)
-    widgets.show(drawn, "ego", selection.go_to)
-    sidebar.credit(runs)
+    widgets.show(drawn := scene.view("attention"), "ego", selection.go_to)
+    sidebar.credit(scene.runs)
     if drawn.figure is None:
         return
     with st.expander("The exact numbers", key="exact", on_change="rerun") as exact:
         if exact.open:
-            widgets.show(attention.exact_weights(runs, node, layer, head, at), "weights", selection.go_to)
-    node_views.gallery(selection, attention.neighbours_shown(runs, node, layer, at))
-    if run.has_edge_weights():
-        widgets.question(attention.how_much_moves(run, at), run.id)
+            widgets.show(scene.view("attention-weights"), "weights", selection.go_to)
+    layer = int(controls.layer(scene).value)
+    node_views.gallery(selection, attention.neighbours_shown(scene.runs, scene.node, layer, scene.at))
 
 
 def whole_graph() -> None:
-    with controls:
-        runs = chosen_last(sidebar.side_by_side(selection))
-    widgets.show(attention.whole_graph(runs, pick_layer(runs), at, narrow), "attention-history")
-    sidebar.credit(runs)
-    if run.has_edge_weights():
-        widgets.question(attention.how_much_moves(run, at), run.id)
+    with bar:
+        sidebar.side_by_side(selection)
+    pick_layer()
+    widgets.show(scene.view("attention-history"), "attention-history")
+    sidebar.credit(scene.runs)
 
 
 {"ladder": from_gcn_to_slgat, "label": what_the_label_can_do, "node": one_node, "graph": whole_graph}[view]()
+if question := scene.question():
+    widgets.question(question, run.id)

@@ -5,8 +5,9 @@ import streamlit as st
 from slgat_core.data import catalogue
 from slgat_core.data.dataset import Dataset
 from slgat_core.experiments.lessons import PRESETS, usual_models
+from slgat_core.links import controls, tabs
 from slgat_core.views import break_it, data, training
-from slgat_ui import choosers, films, linked, sidebar, upload, url_state, visitor, waiting, widgets
+from slgat_ui import choosers, linked, sidebar, upload, url_state, visitor, waiting, widgets
 from slgat_ui.text import finding, heading, plain
 
 heading(
@@ -20,16 +21,16 @@ source = catalogue.GRAPHS.get(spec.graph)
 with st.sidebar:
     choosers.graph(spec)
     st.caption(plain(data.about(spec)))
-controls = st.container(horizontal=True, vertical_alignment="center")
-with controls:
-    view = linked.tabs({"graph": "The graph", "break-it": "Break it", "own": "Bring your own"})
+bar = st.container(horizontal=True, vertical_alignment="center")
+with bar:
+    view = linked.tabs(tabs.titles("data"))
 
 
 def picture(dataset: Dataset) -> None:
-    with controls:
-        layout = films.choose_layout(dataset)
+    with bar:
+        linked.menu(layout := controls.layout(dataset, st.query_params.to_dict()), width=185)
     with waiting.until_ready():
-        widgets.show(data.graph_picture(dataset, layout, widgets.is_narrow()), "graph")
+        widgets.show(data.graph_picture(dataset, layout.value, widgets.is_narrow()), "graph")
 
 
 def the_graph(dataset: Dataset) -> None:

@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from slgat_core.links import controls, tabs
 from slgat_core.views import embeddings
 from slgat_ui import films, linked, node_views, sidebar, visitor, waiting, widgets
 from slgat_ui.text import heading
@@ -13,10 +14,10 @@ heading(
     "node. Are the colours mixed in the input, and apart in the embeddings?",
 )
 selection = sidebar.open_selection()
-run, node, at = selection.run, selection.node, selection.at
-controls = st.container(horizontal=True, vertical_alignment="center")
-with controls:
-    view = linked.tabs({"maps": "Side by side", "film": "Through training"})
+scene, run = selection.scene("embeddings"), selection.run
+bar = st.container(horizontal=True, vertical_alignment="center")
+with bar:
+    view = linked.tabs(tabs.titles("embeddings"))
 lassos = st.session_state.setdefault("lassoed", {})  # the circled nodes, by graph
 cleared = st.session_state.setdefault("lassos cleared", 0)
 
@@ -35,15 +36,13 @@ def clear() -> None:
 
 
 def side_by_side() -> None:
-    with controls:
-        runs = sorted(sidebar.side_by_side(selection, most=4), key=lambda shown: shown == run)
-        colour = linked.choice(
-            st.selectbox, "Colour", "colour", embeddings.COLOURINGS, label_visibility="collapsed", width=220
-        )
+    with bar:
+        sidebar.side_by_side(selection)
+        linked.menu(controls.colour(scene), width=220)
         hint = "Drag round some points to list them. With the lasso off, a click selects a node."
-        lasso = linked.switch(st.toggle, "Lasso", "lasso", help=hint)
-    shown = embeddings.maps(runs, "umap-when-ready", colour, at, node, lasso, widgets.is_narrow())
-    widgets.show(shown, f"embeddings{cleared or ''}", picked, lasso=True)
+        linked.switch(st.toggle, "Lasso", "lasso", help=hint)
+    runs = scene.runs
+    widgets.show(scene.view("embeddings"), f"embeddings{cleared or ''}", picked, lasso=True)
     if (nodes := lassos.get(run.graph_fingerprint)) is not None:
         node_views.title_with_clear(f"{len(nodes):,} lassoed nodes, and what each model predicts", clear)
         node_views.listing(selection, nodes, "lassoed", height=250, runs=runs)
@@ -56,7 +55,7 @@ with waiting.until_ready():
     if view == "maps":
         side_by_side()
     else:
-        shown = embeddings.through_training(run, node, "umap-when-ready", at)
-        widgets.show(shown, "film", films.on_pick(selection))
+        widgets.show(scene.view("embeddings-film"), "film", films.on_pick(selection))
 
-widgets.question(embeddings.before_training(run), run.id)
+if question := scene.question():
+    widgets.question(question, run.id)

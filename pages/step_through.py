@@ -1,5 +1,6 @@
 import streamlit as st
 
+from slgat_core.links import tabs
 from slgat_core.views.step_through import PENCIL
 from slgat_ui import linked, sidebar, stages, what_if, why, widgets
 
@@ -7,7 +8,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Where does a prediction come from?", anchor=False)
     corner = st.container(horizontal=True, width="content")
 selection = sidebar.open_selection()
-is_what_if = linked.get("view") in ("why", "what-if")
+titles = {name: title for name, title in tabs.titles("step-through").items() if name}
+is_what_if = linked.get("view") in titles
 
 with corner:
     if selection.run.spec != PENCIL:
@@ -25,7 +27,7 @@ with corner:
 
 if is_what_if:
     with (controls := st.container(horizontal=True, vertical_alignment="center")):
-        tab = linked.tabs({"why": "Why this prediction?", "what-if": "What if"})
+        tab = linked.tabs(titles)
     if tab == "why":
         why.show(selection, controls)
     else:

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from slgat_core.experiments.lessons import ablations, usual_models
+from slgat_core.links import tabs
 from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec
 from slgat_core.views import training
@@ -44,7 +45,7 @@ with st.container(horizontal=True):
             choosers.settings(spec, ["labels_per_class", "split_seed", "search", "balance"])
             widgets.button("Train only this one", train, [spec])
 
-if run and run.summary and linked.tabs({"curves": "Curves", "take-away": "Take away"}) == "take-away":
+if run and run.summary and linked.tabs(tabs.titles("train")) == "take-away":
     export_panel.panel(run)
     st.stop()
 

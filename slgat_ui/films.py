@@ -1,12 +1,7 @@
-"""What a page does when a film is paused or clicked, and the choice of a graph's layout."""
+"""What a page does when a film is paused or clicked."""
 
 from collections.abc import Callable
-from typing import Any
 
-import streamlit as st
-
-from slgat_core.data.dataset import Dataset
-from slgat_core.views import data
 from slgat_ui import linked, url_state
 from slgat_ui.sidebar import Selection
 
@@ -24,10 +19,3 @@ def on_pick(selection: Selection) -> Callable[[str, str], None]:
             linked.put({"fate": choice})
 
     return picked
-
-
-def choose_layout(dataset: Dataset) -> Any:
-    """A control for how the nodes of `dataset` are placed. Returns a `data.Layout`."""
-    titles = {"classes": "Place by true class", "edges": "Place by edges only"}
-    look = {"label_visibility": "collapsed", "width": 185}
-    return linked.choice(st.selectbox, "Layout", "layout", titles, data.usual_layout(dataset), **look)

@@ -6,15 +6,15 @@ value. Other keywords go to the widget. A value that a link gets wrong is replac
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
-from urllib.parse import unquote
 
 import streamlit as st
 
+from slgat_core.links.controls import joined, several
+from slgat_core.links.scene import Control
 from slgat_ui import address, url_state
 from slgat_ui.widgets import control
 
 Widget = Callable[..., Any]
-Number = TypeVar("Number", int, float)
 Text = TypeVar("Text", bound=str)
 
 
@@ -23,16 +23,6 @@ def get(name: str, default: str = "") -> str:
     if url_state.is_own_name(name):
         raise ValueError(f"In the URL, {name!r} belongs to url_state. Give this choice another name.")
     return st.query_params.get(name, default)
-
-
-def get_several(name: str) -> list[str]:
-    """The items that the URL has under `name`, as `joined` wrote them."""
-    return [unquote(item) for item in get(name).split(",")]
-
-
-def joined(items: Sequence[str]) -> str:
-    """Several `items` as one value of a URL. They may hold commas."""
-    return ",".join(item.replace("%", "%25").replace(",", "%2C") for item in items)
 
 
 def put(values: Mapping[str, object]) -> None:
@@ -56,15 +46,17 @@ def choice(
     return chosen
 
 
+def offer(widget: Widget, offered: Control, **options: Any) -> None:
+    """A control that the site has too, unless it leaves nothing to choose. A scene's views read its value."""
+    if len(offered.titles) > 1:
+        choice(widget, offered.label, offered.name, offered.titles, offered.value, **options)
+
+
 def choices(
     widget: Widget, label: str, name: str, titles: Mapping[str, str], default: Sequence[str], **options: Any
 ) -> list[str]:
     """Several of `titles`, in the order in which they were chosen."""
-    asked = dict.fromkeys(get_several(name))
-    chosen = [value for value in asked if value in titles]
-    if not chosen and get(name, "unset"):
-        chosen = list(default)
-    chosen = chosen[: options.get("max_selections")]
+    chosen = several(st.query_params.get(name), titles, default)[: options.get("max_selections")]
     control(
         widget,
         label,
@@ -73,26 +65,6 @@ def choices(
         **{"key": f"link {name}", "options": list(titles), "format_func": titles.__getitem__, **options},
     )
     return chosen
-
-
-def number(
-    widget: Widget, label: str, name: str, default: Number, lowest: Number, highest: Number, **options: Any
-) -> Number:
-    """A number from `lowest` to `highest`, of the same type as `default`."""
-    asked = get(name)
-    try:
-        value = type(default)(asked)
-    except ValueError:
-        value = default
-    value = value if lowest <= value <= highest else default
-    control(
-        widget,
-        label,
-        value,
-        lambda new: put({name: f"{new:.10g}"}),
-        **{"key": f"link {name}", "min_value": lowest, "max_value": highest, **options},
-    )
-    return value
 
 
 def switch(widget: Widget, label: str, name: str, default: bool = False, **options: Any) -> bool:
@@ -109,10 +81,6 @@ def tabs(titles: Mapping[str, str]) -> str:
     return choice(st.segmented_control, "View", "view", titles, required=True, label_visibility="collapsed")
 
 
-def layer(count: int, default: int = 1) -> int:
-    """One of `count` layers, counted from 1; at first, `default`."""
-    if count < 2:
-        return 1
-    titles = {str(k): f"Layer {k}" for k in range(1, count + 1)}
-    look: dict[str, Any] = {"label_visibility": "collapsed", "width": 120}
-    return int(choice(st.selectbox, "Layer", "layer", titles, str(default), **look))
+def menu(offered: Control, width: int) -> None:
+    """As `offer`, as a list of this `width` whose titles need no label."""
+    offer(st.selectbox, offered, label_visibility="collapsed", width=width)

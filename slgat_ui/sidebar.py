@@ -9,13 +9,15 @@ import streamlit as st
 
 from slgat_core.data.graph import Graph
 from slgat_core.experiments.lessons import usual_models
+from slgat_core.links import tabs
+from slgat_core.links.scene import Scene
 from slgat_core.runs.record import Run
 from slgat_core.runs.spec import RunSpec, offered_networks
 from slgat_core.runs.titles import run_titles
 from slgat_core.views import focus
 from slgat_ui import linked, url_state, visitor, waiting
 from slgat_ui.text import listed, plain
-from slgat_ui.widgets import button, control
+from slgat_ui.widgets import button, control, is_narrow
 
 PLAY_SECONDS = 0.6
 WHY_PAGE, WHY_QUERY = "pages/step_through.py", {"view": "why"}
@@ -41,6 +43,14 @@ class Selection:
     def beside(self) -> list[Run]:
         """This run, and the others on its data and seed that have something to show."""
         return _beside(self.run)
+
+    def scene(self, page: str) -> Scene:
+        """The open tab of `page`, with its controls as the URL has them."""
+        asked, panels = st.query_params.to_dict(), url_state.current().panels
+        tab, store = tabs.tab_named(page, asked.get("view")), visitor.store()
+        return Scene(
+            tab, store, self.run, lambda: self.beside, self.node, self.at, panels, asked, is_narrow()
+        )
 
     def go_to(self, nodes: list[Any]) -> None:
         """Shows the first of `nodes`, at the same iteration. For a chart's `on_pick`."""
@@ -112,14 +122,14 @@ def graph_title(name: str) -> str:
     return graph_titles().get(name, "")
 
 
-def side_by_side(selection: Selection, most: int = 4) -> list[Run]:
-    """Offers a choice of at `most` runs beside that of `selection`, and returns those chosen.
+def side_by_side(selection: Selection) -> None:
+    """Offers a choice of the runs that stand beside that of `selection`.
 
     Also offers to train the usual models that are missing.
     """
     spec = selection.run.spec
     titles = {focus.panel_name(run): run.title for run in selection.beside}
-    chosen = focus.panels(selection.run, selection.beside, url_state.current().panels, most)
+    chosen = focus.panels(selection.run, selection.beside, url_state.current().panels, tabs.MOST_PANELS)
     asked = {run.spec.model for run in visitor.store().beside(spec)}
     with st.popover("Models"):
         control(
@@ -129,7 +139,7 @@ def side_by_side(selection: Selection, most: int = 4) -> list[Run]:
             lambda names: url_state.move(panels=",".join(names)),
             options=list(titles),
             format_func=titles.__getitem__,
-            max_selections=most,
+            max_selections=tabs.MOST_PANELS,
         )
         st.caption("Runs on the same data and seed. Train ablations on the Train page.")
         for model, entry in offered_networks().items():
@@ -138,7 +148,6 @@ def side_by_side(selection: Selection, most: int = 4) -> list[Run]:
                 button(label, visitor.submit, [spec.changed(model=model)])
     if missing := [other for other in _usual_networks(spec) if other.model not in asked]:
         button(f"Train {listed([other.title for other in missing])} too", visitor.submit, missing)
-    return chosen or [selection.run]
 
 
 def credit(runs: Sequence[Run]) -> None:

@@ -3,16 +3,16 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from slgat_core.views import explanation, focus
+from slgat_core.links.controls import joined
+from slgat_core.views import explanation
 from slgat_ui import linked, waiting, widgets
 from slgat_ui.sidebar import Selection
-
-MOST_CHECKED = 5  # models
 
 
 def show(selection: Selection, controls: DeltaGenerator) -> None:
     """Explains the node of `selection`, and checks attention. The button that cuts goes among `controls`."""
     run, node, at, graph = selection.run, selection.node, selection.at, selection.graph
+    scene = selection.scene("step-through")
 
     def pick(name: str, number: str) -> None:
         if number.isascii() and number.isdigit() and int(number) < graph.node_count:
@@ -23,7 +23,7 @@ def show(selection: Selection, controls: DeltaGenerator) -> None:
 
     is_explained = False
     with waiting.until_ready():
-        widgets.show(explanation.explanation(run, node, at), "explanation", pick)
+        widgets.show(scene.view("explanation"), "explanation", pick)
         if flip := explanation.flip_of(run, node, at):
             label = "Flip it: cut 1 edge" if len(flip) == 1 else f"Flip it: cut {len(flip)} edges"
             with controls:
@@ -39,13 +39,11 @@ def show(selection: Selection, controls: DeltaGenerator) -> None:
     here, overall = st.columns(2, gap="large")
     with here, waiting.until_ready():
         st.markdown("**For this node**")
-        widgets.show(explanation.edge_effects(run, node, at), "edge-effects", pick)
+        widgets.show(scene.view("edge-effects"), "edge-effects", pick)
     with overall, waiting.until_ready():
         st.markdown("**For many nodes, model by model**")
-        others = [other for other in focus.panels(run, selection.beside, None, MOST_CHECKED) if other != run]
-        runs = [*(other for other in others if other.spec.has_code and other.recorded), run]
-        widgets.show(explanation.attention_check(runs, at), "attention-check")
+        widgets.show(scene.view("attention-check"), "attention-check")
 
 
 def _open_cut(node_ids: list[str]) -> None:
-    linked.put({"view": "what-if", "what-if": "cut", "to": linked.joined(node_ids)})
+    linked.put({"view": "what-if", "what-if": "cut", "to": joined(node_ids)})

@@ -66,7 +66,7 @@ def installed(request, scripts, tmp_path):
     else:
         source = f"git+{ROOT.as_uri()}"
     # As constraints, the pins choose versions but install nothing that the package did not ask for.
-    pins = re.findall(r"^\S+==\S+$", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+    pins = re.findall(r"^\S+==.+$", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
     (tmp_path / "pins.txt").write_text("\n".join(pins))
     run(*pip, "install", "--no-compile", "--constraint", tmp_path / "pins.txt", source, folder=tmp_path)
     return scripts

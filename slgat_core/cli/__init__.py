@@ -6,7 +6,7 @@ import sys
 import typer
 
 from slgat_core.cli import app as serve
-from slgat_core.cli import compare, explain, export, graphs, prepare, reproduce, runs, train
+from slgat_core.cli import compare, explain, export, graphs, lectures, reproduce, runs, train
 from slgat_core.errors import InputError, LabError
 
 app = typer.Typer(
@@ -22,7 +22,8 @@ app.command()(reproduce.reproduce)
 app.command()(graphs.inspect)
 app.command()(explain.explain)
 app.command()(export.export)
-app.command()(prepare.prepare)
+app.command()(lectures.prepare)
+app.command()(lectures.publish)
 app.add_typer(runs.commands, name="runs")
 
 

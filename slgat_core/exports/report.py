@@ -10,17 +10,21 @@ from slgat_core.exports.summary import finished_beside
 from slgat_core.exports.templating import TEMPLATES
 from slgat_core.models.catalogue import NETWORKS
 from slgat_core.runs.record import Run
-from slgat_core.views import data, registry, training
+from slgat_core.views import data, mistakes, registry
 from slgat_core.views.view import View
 
 SECTIONS = {  # the views in a report, by their names in the registry
+    "scores": "Accuracy",
     "classes": "The classes",
     "curves": "Training",
     "film": "Predictions through training",
     "pseudo-labels": "Pseudo-labels",
     "mistakes": "Mistakes",
     "confidence": "Confidence",
-    "attention": "Attention",
+    "explanation": "Why one prediction was made",
+    "ladder": "Two nodes with the same neighbours",
+    "attention": "Attention at one node",
+    "attention-history": "Attention through training",
     "embeddings": "Embeddings",
 }
 MOST_PANELS = 4
@@ -40,11 +44,6 @@ def report(run: Run) -> str:
         run=run,
         graph=run.dataset.graph,
         about=data.describe(run.dataset),
-        rows=training.score_rows([run, *beside]),
-        headline=training.headline(run, beside),
-        recalls=training.recall_rows([run, *beside]),
-        score_note=training.score_note([run, *beside]),
-        ours=[one.spec.entry.title for one in (run, *beside) if one.spec.entry.origin == "project"],
         sections=[(SECTIONS[kind], _figure(kind, view), view) for kind, view in views.items() if view],
         settings={"seed": run.spec.seed, **run.trained_spec.model_settings},
         command=repeat.command(run.trained_spec),
@@ -57,8 +56,15 @@ def report(run: Run) -> str:
 def _view(kind: str, run: Run, beside: list[Run]) -> View | None:
     """None if the view cannot show this run."""
     entry = registry.entries()[kind]
+    if entry.why_not(run) or (kind == "explanation" and not run.spec.has_code):
+        return None
+    if kind == "ladder" and not run.has_edge_weights():
+        return None
     shown = [other for other in beside if entry.shows_several and not entry.why_not(other)]
-    return None if entry.why_not(run) else registry.view(kind, run, shown[: MOST_PANELS - 1])
+    options = {}
+    if kind == "explanation" and len(wrong := mistakes.wrong_nodes(run)):  # the surest mistake
+        options["node"] = run.dataset.graph.node_id(wrong[0])
+    return registry.view(kind, run, shown if kind == "scores" else shown[: MOST_PANELS - 1], **options)
 
 
 def _figure(kind: str, view: View) -> Markup:

@@ -16,7 +16,7 @@ from openpyxl.utils.escape import unescape
 
 import slgat_core
 from slgat_core.errors import InputError
-from slgat_core.exports import bundle, columns, spreadsheets
+from slgat_core.exports import bundle, columns, report, spreadsheets
 from slgat_core.exports.formulas import defused
 from tests.driver import findings, open_page
 from tests.exports.odd_graph import IDS, ODD, UNKNOWN_IDS, odd_files
@@ -159,17 +159,17 @@ def test_the_report_stands_alone_and_names_stay_text(run):
     mlp = run.yardsticks["mlp"]
     page = BeautifulSoup(bundle.as_bytes(run.record, "report.html"), "html.parser")
     assert page.select("[src], [href], img") == []
-    assert page.h1.text == f"{run.spec.title} on <img src=x>"
+    assert page.h1.text == f"{run.record.title} on <img src=x>"
     assert page.pre.text == run.command
-    scores = {row.td.text: row.select("td")[2].text for row in page.select("tbody tr")}
+    scores = {row.td.text: row.select("td")[2].text for row in page.select(".accuracies tbody tr")}
     assert scores == {
-        run.spec.title: f"{run.test_accuracy:.1%}",
+        run.record.title: f"{run.test_accuracy:.1%}",
         "MLP": f"{mlp:.1%}",
         "Always the commonest class": f"{run.yardsticks['majority']:.1%}",
     }
     assert all(name in " ".join(note.text for note in page.select(".note")) for name in ODD)
     charts = [script.text for script in page.select("section script")]
-    assert len(charts) == 8
+    assert len(charts) == len(report.SECTIONS)
     texts = [json.loads(text) for text in re.findall(r'"(?:[^"\\]|\\.)*"', " ".join(charts))]
     assert "&lt;img src=x&gt;" in texts
     assert not any("<img" in text for text in texts)
