@@ -7,17 +7,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 import torch
+from torch_geometric.nn.models import GAT
 
 from benchmarks import peers
 from benchmarks.report import scratch_store, table
 from slgat_core.data.dataset import load_dataset
 from slgat_core.models import plugins
 from slgat_core.models.base import Model
-from slgat_core.models.gatv2 import GATv2
 from slgat_core.runs.perform import perform
 from slgat_core.runs.record import Folder
 from slgat_core.runs.spec import RunSpec
@@ -25,6 +26,7 @@ from slgat_core.training.machine import one_thread
 
 REPEATS = 1 if "--quick" in sys.argv else 3
 GRAPHS = ("attention-lesson", "cora")
+USERS_MODEL = partial(GAT, hidden_channels=64, num_layers=2, heads=8, dropout=0.5)
 
 
 class TorchAdam:
@@ -55,7 +57,7 @@ def with_stock(piece: str, stock: object, spec: RunSpec) -> str:
 
 def adapter(graph: str) -> str:
     """A user's model with its checks and its whole record, against that model in a bare PyG loop."""
-    spec = RunSpec.of(graph, model=plugins.add(GATv2, "model"))
+    spec = RunSpec.of(graph, model=plugins.add(USERS_MODEL, "model"))
     dataset = load_dataset(spec.data)
 
     def adapted() -> None:
@@ -64,7 +66,7 @@ def adapter(graph: str) -> str:
 
     @one_thread()
     def bare() -> None:
-        model = GATv2(dataset.graph.features.shape[1], dataset.graph.class_count)
+        model = USERS_MODEL(dataset.graph.features.shape[1], out_channels=dataset.graph.class_count)
         list(peers.train(spec, dataset, tuned=False, model=model))
 
     return ratio(adapted, bare)

@@ -10,17 +10,15 @@ the later steps, so after ten of them almost none is left.
 from torch import Tensor, nn
 from torch_geometric import nn as pyg
 
-from slgat_core.models.kernels.dropout import FeatureDropout  # as nn.Dropout, but faster
-
 
 class APPNP(nn.Module):
     def __init__(self, in_channels: int, out_channels: int, hidden: int = 64, dropout: float = 0.5) -> None:
         super().__init__()
-        self.drop_features, self.drop = FeatureDropout(dropout), nn.Dropout(dropout)
+        self.drop = nn.Dropout(dropout)
         self.first = nn.Linear(in_channels, hidden)
         self.last = nn.Linear(hidden, out_channels)
         self.propagate = pyg.APPNP(K=10, alpha=0.1)
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
-        h = self.first(self.drop_features(x)).relu()  # [N, hidden]
+        h = self.first(self.drop(x)).relu()  # [N, hidden]
         return self.propagate(self.last(self.drop(h)), edge_index)  # logits  [N, C]

@@ -10,7 +10,6 @@ from torch.nn.functional import dropout, linear
 from torch.utils._pytree import tree_map_only
 
 from slgat_core.models.base import Inputs
-from slgat_core.models.kernels.sparse import SparseMatrix
 
 _ABOUT_SHAPE = {Tensor.dim, Tensor.size, Tensor.__len__, Tensor.shape.__get__, Tensor.dtype.__get__}  # type: ignore[attr-defined]
 
@@ -50,12 +49,13 @@ class SparseUntilNeeded(Tensor):
         kwargs = kwargs or {}
         if operation in _ABOUT_SHAPE:
             return super().__torch_function__(operation, types, args, kwargs)
-        if operation is dropout and not kwargs["training"]:
-            return args[0]
+        if operation is dropout:  # zeros stay zero, so they need no random numbers
+            graph, features = args[0].inputs.graph, args[0].inputs.features
+            dropped = features.with_values(dropout(features.values, kwargs["p"], kwargs["training"]))
+            return cls.of(Inputs(graph, dropped)) if kwargs["training"] else args[0]
         if operation is linear and len(args) == 3 and isinstance(args[0], cls):
             x, weight, bias = args
-            features: SparseMatrix = x.inputs.features
-            projected = features @ weight.T
+            projected = x.inputs.features @ weight.T
             return projected if bias is None else projected + bias
         args, kwargs = tree_map_only(cls, lambda x: x.inputs.x, (args, kwargs))
         return operation(*args, **kwargs)

@@ -8,18 +8,16 @@ from torch import Tensor, nn
 from torch.nn.functional import elu
 from torch_geometric.nn import GATv2Conv
 
-from slgat_core.models.kernels.dropout import FeatureDropout  # as nn.Dropout, but faster
-
 
 class GATv2(nn.Module):
     def __init__(
         self, in_channels: int, out_channels: int, hidden: int = 8, heads: int = 8, dropout: float = 0.6
     ) -> None:
         super().__init__()
-        self.drop_features, self.drop = FeatureDropout(dropout), nn.Dropout(dropout)
+        self.drop = nn.Dropout(dropout)
         self.first = GATv2Conv(in_channels, hidden, heads, dropout=dropout)
         self.last = GATv2Conv(heads * hidden, out_channels, dropout=dropout)
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
-        h = elu(self.first(self.drop_features(x), edge_index))  # [N, heads × hidden]
+        h = elu(self.first(self.drop(x), edge_index))  # [N, heads × hidden]
         return self.last(self.drop(h), edge_index)  # logits  [N, C]

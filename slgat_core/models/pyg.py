@@ -14,6 +14,8 @@ from torch_geometric.nn import MessagePassing
 
 from slgat_core.models import plugins
 from slgat_core.models.base import AS_TRAINED, Glorot, Inputs, Model, StockTrace, WhatIf
+from slgat_core.models.fading import SparseUntilNeeded
+from slgat_core.models.kernels.dense_features import DenseMatrix
 from slgat_core.models.kernels.dropout import NO_DROPOUT, Dropout
 from slgat_core.models.own import checks
 from slgat_core.models.own.mistakes import Mistake, checked_call, explained
@@ -32,8 +34,11 @@ class Adapter(Model):
 
     def logits(self, inputs: Inputs, drop: Dropout = NO_DROPOUT) -> Tensor:
         self.net.train(drop is not NO_DROPOUT)
-        shape, meaning = (len(inputs.x), self.classes), "one row a node and one logit a class"
-        return checked_call(self.entry.title, self.net, (inputs.x, inputs.edge_index), shape, meaning)
+        # A user's model gets a plain tensor, so that it does exactly what it would in a loop of their own.
+        is_plain = self.entry.origin == "user" or isinstance(inputs.features, DenseMatrix)
+        x = inputs.x if is_plain else SparseUntilNeeded.of(inputs)
+        shape, meaning = (len(x), self.classes), "one row a node and one logit a class"
+        return checked_call(self.entry.title, self.net, (x, inputs.edge_index), shape, meaning)
 
     def forward(self, inputs: Inputs, drop: Dropout = NO_DROPOUT, what_if: WhatIf = AS_TRAINED) -> StockTrace:
         with _one_at_a_time, watching(self.net, inputs.graph) as seen:

@@ -6,17 +6,18 @@ helps where neighbours differ from it. The paper samples neighbours; here every 
 
 from torch import Tensor, nn
 from torch_geometric.nn import SAGEConv
-
-from slgat_core.models.kernels.dropout import FeatureDropout  # as nn.Dropout, but faster
+from torch_geometric.utils import to_torch_csr_tensor
 
 
 class GraphSAGE(nn.Module):
     def __init__(self, in_channels: int, out_channels: int, hidden: int = 128, dropout: float = 0.5) -> None:
         super().__init__()
-        self.drop_features, self.drop = FeatureDropout(dropout), nn.Dropout(dropout)
+        self.drop = nn.Dropout(dropout)
         self.first = SAGEConv(in_channels, hidden)
         self.last = SAGEConv(hidden, out_channels)
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
-        h = self.first(self.drop_features(x), edge_index).relu()  # [N, hidden]
+        # Given a sparse matrix, PyG need not copy each node's many features to all its edges.
+        adjacency = to_torch_csr_tensor(edge_index.flip(0), size=len(x))
+        h = self.first(self.drop(x), adjacency).relu()  # [N, hidden]
         return self.last(self.drop(h), edge_index)  # logits  [N, C]

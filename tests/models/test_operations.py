@@ -5,10 +5,13 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from torch.testing import assert_close
 
+from slgat_core.models.base import Inputs
+from slgat_core.models.fading import SparseUntilNeeded
 from slgat_core.models.kernels import dense
-from slgat_core.models.kernels.dropout import Dropout, FeatureDropout
+from slgat_core.models.kernels.dropout import Dropout
 from slgat_core.models.kernels.sparse import Edges, SparseMatrix
 from tests.helpers import as_matrix, random_graph, seeds
 
@@ -81,8 +84,9 @@ def test_dropout_masks_are_unbiased_and_independent(p):
 
 def test_feature_dropout_drops_its_share_and_scales_the_rest():
     torch.manual_seed(0)
-    x, drop = torch.rand(200, 100) * (torch.rand(200, 100) < 0.5), FeatureDropout(0.75)
-    dropped = drop(x)
+    x, drop = torch.rand(200, 100) * (torch.rand(200, 100) < 0.5), torch.nn.Dropout(0.75)
+    lazy = SparseUntilNeeded.of(Inputs.of(sparse.csr_array((200, 200)), sparse.csr_array(x.numpy())))
+    dropped = drop(lazy) + 0
     assert_close(dropped[dropped != 0], 4 * x[dropped != 0])
     assert abs(dropped.count_nonzero() / x.count_nonzero() - 0.25) < 0.02
-    assert drop.eval()(x) is x
+    assert drop.eval()(lazy) is lazy

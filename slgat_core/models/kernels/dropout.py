@@ -5,7 +5,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from slgat_core.models.kernels.sparse import SparseMatrix
 
@@ -43,16 +43,3 @@ class Dropout:
 
 
 NO_DROPOUT = Dropout(0.0)
-
-
-class FeatureDropout(nn.Dropout):
-    """`nn.Dropout` for the features of a stock PyG model. It draws a random number only for the values that
-    are not zero, which on a bag of words is one in a hundred."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not self.training or self.p == 0:
-            return x
-        if x[:100].count_nonzero() > x[:100].numel() / 2:  # dense features, to judge by the first rows
-            return super().forward(x)
-        used = x.nonzero(as_tuple=True)
-        return torch.zeros_like(x).index_put_(used, super().forward(x[used]))
