@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 
 def can_switch_off(run: Run) -> bool:
-    """Whether `run` has a label in its score that can be set to zero."""
-    weighting = run.spec.weighting
-    return bool(weighting and weighting.uses_labels and "label-off" in run.spec.entry.what_ifs)
+    """Whether `run` has a label in its score that can be set to zero. A user's score needs its code."""
+    spec, weighting = run.spec, run.spec.weighting
+    return bool(weighting and weighting.uses_labels and "label-off" in spec.entry.what_ifs and spec.has_code)
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,8 @@ def why_nothing(run: Run, layer: int, at: At) -> list[str]:
     first = label_effect.label_effect(run, run.checkpoints[0]).sizes[k]
     if stop == 0:
         why = "The model is not trained yet."
+    elif not has_label_term(run):
+        why = "The weights are about the same with it and without it."
     elif effect.sizes[k] < first / 10 and run.spec.weight_decay:
         why = (
             f"Its term has shrunk from {first:.2f} before training to {effect.sizes[k]:.4f}. It did not "
