@@ -6,6 +6,7 @@ import pytest
 import torch
 from hypothesis import given
 from scipy import sparse
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from torch.testing import assert_close
 
 from slgat_core.data.dataset import Dataset, load_dataset
@@ -16,8 +17,11 @@ from slgat_core.models.base import Inputs, WhatIf, build_model
 from slgat_core.models.kernels.dropout import NO_DROPOUT
 from slgat_core.runs.perform import perform
 from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.store import Store
+from slgat_core.training.compatibility import fit_compatibility
 from slgat_core.training.loop import Training
 from slgat_core.training.mean_teacher import REFRESH, MeanTeacher
+from tests.generated_graphs import documents
 from tests.helpers import as_matrix, random_graph, seeds, trained
 
 HETEROPHILOUS = {"homophily": 0.2, "signal": 0.4, "links": 3, "labels_per_class": 20}
@@ -68,11 +72,65 @@ def test_the_forward_pass_equals_the_dense_equations(signed, seed):
     odds = (a[alike].sum() - 9 + 1) / (a[~alike].sum() + 1)
     alpha = normalised(a * (min(0.1 * odds**2, 1) + g @ g.T))
 
-    trace = model(inputs)
+    trace = model(inputs)  # with no votes
     assert_close(trace.soft_labels, g)
     assert_close(as_matrix(inputs.graph, trace.edge_weights[0][0]), alpha)
     assert_close(trace.logits, mean_of_powers(alpha, 4) @ s)
     assert_close(model.guided_logits(inputs, NO_DROPOUT, trace), trace.logits)
+
+    first, second = model.compatibility.normal_(generator=torch.Generator().manual_seed(seed))
+    model.strength.fill_(0.5)
+    mean = torch.nn.functional.normalize(a - torch.eye(9), p=1)
+    voters = (mean_of_powers(normalised(a), slgat_plus.GUIDE_DEPTH) @ s + mean @ g @ first).softmax(1)
+    assert_close(model(inputs).logits, trace.logits + 0.5 * mean @ voters @ second)
+    assert_close(model.differentiable(inputs)(inputs), model(inputs).logits)
+
+
+@given(seeds)
+def test_the_matrix_is_a_linear_discriminant(seed):
+    rng, labels = np.random.default_rng(seed), np.arange(3000) % 3
+    around = np.array([rng.dirichlet(1 + 3 * rng.permutation(3), 1000) for _ in range(3)])
+    around = around.transpose(1, 0, 2).reshape(-1, 3)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("slgat_core.training.compatibility.RIDGE", 0.001)
+        isolated = np.zeros((50, 3))  # they change nothing
+        matrix = fit_compatibility(torch.tensor(np.r_[around, isolated]).float(), torch.arange(3050) % 3)
+    expected = LinearDiscriminantAnalysis().fit(around[:, :2], labels).predict_proba(around[:, :2])
+    np.testing.assert_allclose((torch.tensor(around).float() @ matrix).softmax(1), expected, atol=0.01)
+
+
+def on_documents(model="slgat-plus", labels_per_class=20, settings={}, **shape):  # noqa: B006
+    name = Store().graphs.add(documents(**shape))
+    spec = RunSpec.of(name, model=model, labels_per_class=labels_per_class, search=False, **settings)
+    return perform(spec, load_dataset(spec.data))
+
+
+def test_votes_help_where_each_class_links_to_another():
+    shape = {"words": 200, "length": 10, "signal": 0.3, "shift": 1, "linked": 0.9}
+    voting, silent = (
+        on_documents(settings={"iterations": 50, "compatibility": on}, **shape).summary
+        for on in (True, False)
+    )
+    assert voting.test_accuracy > silent.test_accuracy + 0.15
+
+
+def test_where_edges_are_noise_it_keeps_up_with_an_mlp_and_no_class_takes_over():
+    shape = {"signal": 0.25, "links": 10}
+    ours, mlp = on_documents(settings={"iterations": 150}, **shape), on_documents("mlp", **shape)
+    assert (
+        min(ours.summary.test_accuracy, ours.summary.final_test_accuracy) >= mlp.summary.test_accuracy - 0.02
+    )
+
+
+@pytest.mark.parametrize("match", [True, False])
+def test_pseudo_labels_have_the_class_shares_of_the_validation_nodes(match):
+    dataset = load_dataset(spec_of().data)
+    student, inputs = model_on(dataset.graph, match_shares=match)
+    student.w2[:, 0] += 0.2  # it favours class 0
+    teacher = MeanTeacher(student, inputs, task := dataset.task())
+    teacher.predict(0)
+    shares = np.bincount(task.validation_labels) / len(task.validation_labels)
+    assert np.allclose(teacher.pseudo_labels().mean(dim=1), shares, atol=0.01) == match
 
 
 @given(seeds)
@@ -184,7 +242,7 @@ def test_without_self_training_no_pseudo_label_is_used():
     assert np.isnan(second_phase(self_training=False)).tolist() == [True] * 8
 
 
-def test_validation_labels_reach_the_weights_only_through_the_depth_and_the_guard():
+def test_validation_labels_reach_the_weights_only_through_the_teachers_four_choices():
     def weights(scrambled, **fields):
         spec = spec_of(epochs=30, iterations=30, **HETEROPHILOUS, **fields)
         dataset = load_dataset(spec.data)
@@ -195,7 +253,7 @@ def test_validation_labels_reach_the_weights_only_through_the_depth_and_the_guar
 
     assert torch.equal(weights("test"), weights("nothing"))
     assert not torch.equal(weights("validation"), weights("nothing"))
-    unsteered = {"choose_depth": False, "guard": False}
+    unsteered = dict.fromkeys(("choose_depth", "compatibility", "match_shares", "guard"), False)
     assert torch.equal(weights("validation", **unsteered), weights("nothing", **unsteered))
 
 

@@ -25,6 +25,7 @@ SECTIONS = {  # the views in a report, by their names in the registry
     "ladder": "Two nodes with the same neighbours",
     "attention": "Attention at one node",
     "attention-history": "Attention through training",
+    "class-matrix": "Which classes listen to which",
     "embeddings": "Embeddings",
 }
 MOST_PANELS = 4

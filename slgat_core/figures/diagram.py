@@ -128,13 +128,12 @@ def _branch(plan: Plan, row: int, title: str, layers: Mapping[str, int]) -> str:
 def _notes(plan: Plan) -> list[str]:
     """What the two kinds of label are for. They are easily confused."""
     notes = []
-    if plan.has("soft-label"):
-        left, right = (2.46, 4.5) if plan.has("label-convolution") else (2.05, 3.95)
+    if plan.has("soft-label") and not plan.get("votes"):  # that block stands where the note would
         words = (
-            f"<b>The soft label is an input.</b> It is {plan.guesser}’s first guess at the class. It enters "
+            "<b>The soft label is an input.</b> It is the GCN’s first guess at the class. It enters "
             "the score, and so steers attention."
         )
-        notes.append(_area("note label", (left, 0.55), (right, 1.45), words))
+        notes.append(_area("note label", (2.46, 0.55), (4.5, 1.45), words))
     if plan.has("gcn") and plan.has("weighted-sum"):
         words = "The prediction is the mean of the two branches."
         notes.append(_area("note gcn on-wire", (2.46, -0.45), (4.5, -0.02), words))

@@ -15,8 +15,11 @@ class Settings(BaseModel):
     attention: str | None = Field(None, description="What the attention score is made from")
     guidance: Labels = Field("soft", description="The labels that guide attention")
     layers: int = Field(2, ge=2, le=16, description="Layers in each branch")
-    depth: int = Field(8, ge=0, le=32, description="Most steps of propagation in SLGAT+")
+    depth: int = Field(5, ge=0, le=32, description="Most steps of propagation in SLGAT+")
     choose_depth: bool = Field(True, description="Take fewer steps where they clearly validate better")
+    compatibility: bool = Field(
+        True, description="Learn which classes listen to which, and let neighbours vote"
+    )
     hidden: int = Field(32, ge=1, le=1024, description="Hidden width (of one head, in GAT)")
     label_width: int = Field(16, ge=1, le=256, description="Width of the convolved labels g′")
     heads: int = Field(8, ge=1, le=16, description="Attention heads in the first layer")
@@ -42,4 +45,5 @@ class Settings(BaseModel):
     )
     teacher_decay: float = Field(0.5, ge=0, le=0.99, description="How slowly SLGAT+'s teacher follows it")
     sureness: float = Field(2.0, ge=0, le=8, description="A pseudo-label counts as its peak to this power")
+    match_shares: bool = Field(True, description="Give pseudo-labels the validation nodes’ class shares")
     guard: bool = Field(True, description="Keep the old pseudo-labels while validation is clearly down")

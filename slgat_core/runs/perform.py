@@ -21,6 +21,7 @@ from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.workers import cores
 from slgat_core.training import machine, shortcuts
 from slgat_core.training.loop import Training
+from slgat_core.training.measure import Measure
 from slgat_core.training.validation import Step
 
 CHECKPOINTS = 40
@@ -98,7 +99,8 @@ def _fit_baseline(spec: RunSpec, dataset: Dataset, task: Task, report: Report) -
     probabilities = fit_baseline(spec.model, task, spec.seed, **spec.model_settings | chosen)
     best = Predictions.compact(probabilities.argmax(axis=1), probabilities.max(axis=1))
     scorer = Scorer(dataset, 0, task.balanced)
-    scorer.add(best.classes, best.confidence)
+    measure = Measure(task)
+    scorer.add(best.classes, best.confidence, float(measure.score(measure.right(best.classes))))
     return Result(scorer.summary(time.perf_counter() - start, chosen), scorer.metrics(), best, probabilities)
 
 
@@ -124,7 +126,7 @@ class Recorder:
     def after_step(self, step: Step) -> None:
         losses = step.labelled_loss, step.unlabelled_loss, step.validation_loss
         prediction, confidence = step.prediction[self.positions], step.confidence[self.positions]
-        self.scorer.add(prediction, confidence, self.pre_training, losses)
+        self.scorer.add(prediction, confidence, step.validation_score, self.pre_training, losses)
         if step.iteration == 0:
             self._save(step)
             size = files.size_of(self.folder.checkpoint(0)) if self.folder else 1

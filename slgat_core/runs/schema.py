@@ -71,10 +71,12 @@ def _from_format_1(db: sqlite3.Connection) -> None:
 
 
 def _say_how_runs_were_trained(db: sqlite3.Connection) -> None:
-    """Format 1 had no search and no balance. Its specs must say so, now that both are defaults."""
+    """Format 1 had no search, no balance and a simpler SLGAT+. Its specs must say so."""
     for row in db.execute("SELECT id, spec, graph FROM runs").fetchall():
         with suppress(ValueError, TypeError, KeyError, AttributeError):  # a damaged row stays as it is
             spec = json.loads(row["spec"])
+            if spec["model"] == "slgat-plus":
+                spec |= {"compatibility": False, "match_shares": False}
             if spec["graph"].startswith(OWN):
                 spec |= {"search": False} | ({"balance": "off"} if _has_a_large_class(row["graph"]) else {})
             db.execute("UPDATE runs SET spec = ? WHERE id = ?", (json.dumps(spec), row["id"]))

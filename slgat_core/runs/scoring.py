@@ -1,18 +1,17 @@
 """Scores every iteration against the true labels. Nothing here goes back into training."""
 
 import math
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import numpy as np
 
 from slgat_core.data.dataset import Dataset
 from slgat_core.runs.record import Metrics, Summary
-from slgat_core.training.measure import Measure
 
 
 class Scorer:
     def __init__(self, dataset: Dataset, most_iterations: int, balanced: bool = False) -> None:
-        self._dataset, self._measure = dataset, Measure(replace(dataset.task(), balanced=balanced))
+        self._dataset, self._balanced = dataset, balanced
         self._held_out_labels = dataset.graph.labels[dataset.held_out]
         self._right_after_pre_training = np.zeros(len(dataset.held_out), dtype=bool)
         self._rows = 0
@@ -32,6 +31,7 @@ class Scorer:
         self,
         prediction: np.ndarray,
         confidence: np.ndarray,
+        validation_score: float,
         pre_training: bool = True,
         losses: tuple[float, float, float] = (math.nan, math.nan, math.nan),
     ) -> None:
@@ -46,7 +46,7 @@ class Scorer:
         is_right = prediction == dataset.graph.labels
         table.train_accuracy[row] = _share(prediction[split.train] == dataset.train_labels)
         table.validation_accuracy[row] = _share(is_right[split.validation])
-        table.validation_score[row] = self._measure.score(is_right[split.validation])
+        table.validation_score[row] = validation_score
         table.test_accuracy[row] = _share(is_right[split.test])
 
         right, classes = is_right[dataset.held_out], dataset.graph.class_count
@@ -81,7 +81,7 @@ class Scorer:
             validation_nodes=len(self._dataset.split.validation),
             test_nodes=len(self._dataset.split.test),
             train_seconds=seconds,
-            balanced=self._measure.balanced,
+            balanced=self._balanced,
             chosen_learning_rate=chosen.get("learning_rate"),
             chosen_weight_decay=chosen.get("weight_decay"),
         )

@@ -1,5 +1,6 @@
 """The teacher makes the predictions and the pseudo-labels. In the paper, it is the model itself."""
 
+import numpy as np
 from torch import Tensor
 
 from slgat_core.data.dataset import Task
@@ -21,6 +22,10 @@ class Teacher:
         """log p [C, N] of `self.model`, after the student has taken `iteration` steps."""
         self.log_p = log_probabilities(self.model.logits(self.inputs))
         return self.log_p
+
+    def score(self, prediction: np.ndarray, loss: float) -> float:
+        """What chooses the best iteration, from its `prediction` [N] and its validation `loss`."""
+        return float(self.measure.score(self.measure.right(prediction)))
 
     def pseudo_labels(self) -> Tensor:
         """q [C, N], from the latest prediction. In a balanced task, every class counts the same."""

@@ -52,7 +52,7 @@ def validate(
         raise DivergedError(f"The loss became {loss} at iteration {iteration}. Try a lower learning rate.")
     best, classes = log_p.max(dim=0)
     prediction, confidence = classes.cpu().numpy(), best.exp().cpu().numpy()
-    score = float(teacher.measure.score(teacher.measure.right(prediction)))
+    score = teacher.score(prediction, loss)
     trained_on = [math.nan if part is None else part.item() for part in (labelled, unlabelled)]
     return Step(
         iteration, teacher.model, teacher.inputs, log_p, prediction, confidence, score, loss, *trained_on

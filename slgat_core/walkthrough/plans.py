@@ -41,7 +41,6 @@ class Plan:
     wires: tuple[Wire, ...]
     branches: dict[int, str]  # their titles, by row
     layers: int = 1
-    guesser: str = "the GCN"  # what makes the soft label
 
     def get(self, name: str) -> Block | None:
         """The block with this `name`, if the diagram has one."""
@@ -129,6 +128,7 @@ _SLGAT_PLUS = Plan(
         replace(SCORE, loop=None),
         replace(WEIGHTS, name="weights", loop=None),
         Block("propagation", "Propagation", "along the edges", (4, 2), "attention"),
+        Block("votes", "Votes", "class by class", (3, 1), "label"),
         PREDICTION,
         PSEUDO_LABEL,
     ),
@@ -139,11 +139,12 @@ _SLGAT_PLUS = Plan(
         Wire("soft-label", "score", ((2, 1),)),
         Wire("score", "weights"),
         Wire("weights", "propagation"),
+        Wire("soft-label", "votes"),
+        Wire("votes", "prediction"),
         Wire("propagation", "prediction", ((4.8, 2),), (4.8, 1)),
         *_SELF_TRAINING,
     ),
     {0: "Own features", 2: "Attention"},
-    guesser="a small network",
 )
 _ANY_MODEL = Plan(
     (
@@ -172,11 +173,13 @@ def plan_of(spec: RunSpec) -> Plan:
         case "gat":
             plan = replace(_SLGAT, branches={0: "GCN branch", 2: title})
             plan = plan.without(f"{title} has one branch. SLGAT adds a GCN, to make soft labels.", "gcn")
+        case "slgat-plus" if not spec.compatibility:
+            plan = _SLGAT_PLUS.without("This run learns no class-by-class matrix.", "votes")
         case "slgat-plus":
             plan = _SLGAT_PLUS
         case _:
             plan = _ANY_MODEL if weighting else _ANY_MODEL.without(f"{title} has no attention.", "softmax")
-    if not (weighting and weighting.uses_labels):
+    if not (weighting and weighting.uses_labels) and not plan.has("votes"):
         plan = plan.without("This run uses no soft labels. In SLGAT, they steer attention.", *_LABELLING)
     if not spec.self_training:
         plan = plan.without("This run has no self-training, so it makes no pseudo-labels.", "pseudo-label")

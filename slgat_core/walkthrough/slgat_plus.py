@@ -119,29 +119,68 @@ def _weights(walk: PlusWalk, layer: int) -> Step:
 
 def _propagation(walk: PlusWalk, layer: int) -> Step:
     trace, name, alpha = walk.trace, walk.graph.class_name, _alpha(walk)
-    logits = replace(shared.logits_of(walk), source="propagation")
+    spread = _spread(walk)
     alone = name(int(trace.own_logits[walk.node].argmax()))
     return Step(
         f"The nodes’ own numbers {math('s')} spread along the weighted edges, for {trace.depth} steps in "
         "this run. The result is the mean of their values at the start and after each step.",
-        logits,
-        _last_step(walk, alpha, trace.by_depth[: trace.depth + 1], logits),
-        f"Alone, the node looked like {alone}. With its neighbours, it is {name(walk.predicted)}."
+        spread,
+        _last_step(walk, alpha, trace.by_depth[: trace.depth + 1], spread),
+        f"Alone, the node looked like {alone}. Now it looks like {name(int(spread.values.argmax()))}."
         if trace.depth
         else "This run chose to take no steps, so its attention weights are not used.",
-        [walk.choose_entry(logits.values, are_classes=True)],
+        [walk.choose_entry(spread.values, are_classes=True)],
         weights=alpha,
     )
 
 
-def _prediction(walk: PlusWalk, layer: int) -> Step:
-    return shared.prediction(
-        walk, how="The results of propagation are the <b>logits</b>, one for each class."
+def _votes(walk: PlusWalk, layer: int) -> Step:
+    v, count = _v(walk), len(walk.around) - 1
+    shares = Quantity("w_ij", "share w", "votes", (walk.around != walk.node) / max(count, 1))
+    p = Quantity("u_j", "corrected soft label u", "soft-label", numbers(walk.trace.voters[walk.around]))
+    n = Quantity("n_i", "neighbours’ mean n", "votes", shares.values @ p.values)
+    matrix = Quantity("M", "class matrix M", LEARNED, numbers(walk.model.compatibility[-1]))
+    choice = walk.choose_entry(v.values, are_classes=True)
+    adding, _ = operations.aggregation(walk, shares, p, n, choice)
+    finding = f"The neighbours vote most for {walk.graph.class_name(int(v.values.argmax()))}."
+    return Step(
+        "The neighbours <b>vote</b> on the node’s class. Their mean soft label is multiplied by a learned "
+        f"matrix, {math('M')}, which says which classes go beside which. This is the second round of votes. "
+        "The first round, made in the same way, has corrected each neighbour’s soft label.",
+        v,
+        [replace(adding, caption="Mean"), operations.projection(walk, n, matrix, v, choice)],
+        (finding if count else f"{walk.title} has no neighbours, so it gets no votes.")
+        + " At this iteration the model leaves the votes out." * (not walk.trace.strength),
+        [choice],
+        weights=shares,
+        at_nodes=p,
     )
+
+
+def _prediction(walk: PlusWalk, layer: int) -> Step:
+    logits, spread, v, beta = shared.logits_of(walk), _spread(walk), _v(walk), math("β")
+    choice, strength = walk.choose_entry(logits.values, are_classes=True), number(walk.trace.strength)
+    lines = [
+        f"{logits.entry(k)} = {spread.at(k)} + {strength}×{v.factor(k)} = {logits.at(k)}"
+        for k in choice.worked
+    ]
+    adding = Working(
+        "Add the votes", f"{logits} = {spread} + {beta} {v}", lines, [table(choice.names, spread, v, logits)]
+    )
+    if not walk.run.spec.compatibility:
+        return shared.prediction(
+            walk, how="The results of propagation are the <b>logits</b>, one for each class."
+        )
+    how = (
+        f"The votes are added to the results of propagation, with a strength {beta} that is 0 unless they "
+        "help on the validation nodes. That gives the <b>logits</b>."
+    )
+    return shared.prediction(walk, how=how, workings=[adding])
 
 
 def _pseudo_label(walk: PlusWalk, layer: int) -> Step:
     more = "SLGAT+ takes it from a running average of the model, and trusts a confident one more."
+    more += " It also scales the classes, so that none outgrows its share." * walk.run.spec.match_shares
     return shared.pseudo_label(walk, soft_label=_g(walk).own, more=more)
 
 
@@ -169,6 +208,15 @@ def _own_logits(walk: PlusWalk) -> Quantity:
     return Quantity("s_i", "own numbers s", "mlp", numbers(walk.trace.own_logits[walk.node]))
 
 
+def _spread(walk: PlusWalk) -> Quantity:
+    result = walk.trace.by_depth[walk.trace.depth][walk.node]
+    return Quantity("h_i", "propagated h", "propagation", numbers(result))
+
+
+def _v(walk: PlusWalk) -> Quantity:
+    return Quantity("v_i", "votes v", "votes", numbers(walk.trace.votes[walk.node]))
+
+
 def _g(walk: PlusWalk) -> Quantity:
     return Quantity("g_j", "soft label g", "soft-label", numbers(walk.trace.soft_labels[walk.around]))
 
@@ -187,6 +235,7 @@ STAGES = {
     "score": _score,
     "weights": _weights,
     "propagation": _propagation,
+    "votes": _votes,
     "prediction": _prediction,
     "pseudo-label": _pseudo_label,
 }

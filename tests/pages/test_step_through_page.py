@@ -24,6 +24,7 @@ RELEASED_LINKS = {
         "mlp": "Node alone",
         "weights": "Weights",
         "propagation": "Propagation",
+        "votes": "Votes",
         "nonsense": "Features",
     },
 }

@@ -46,7 +46,9 @@ def made(written, home):
 def test_its_runs_keep_their_numbers_and_ids_and_are_drawn_and_exported(made, tmp_path):
     for run_id, then in made["finished"].items():
         run = slgat_core.open_run(run_id)
-        assert run.test_accuracy == then["test"] and Store().find(run.spec) == run.record
+        assert run.test_accuracy == then["test"]
+        # SLGAT+ now trains in another way, so its old run opens by its id and is not served for its spec.
+        assert Store().find(run.spec) == (None if run.spec.model == "slgat-plus" else run.record)
         assert run.record.predictions().classes.tolist() == then["classes"]
         assert all(path.stat().st_size for path in run.export(tmp_path / run_id, "csv", "graph"))
         assert not run.chosen and run.spec.searched == ()
@@ -57,6 +59,19 @@ def test_its_runs_keep_their_numbers_and_ids_and_are_drawn_and_exported(made, tm
         app = open_page(page, run=first.id, view="node")
         assert charts(app) and not app.main.error
     assert "The disk is full." in words(open_page("runs").main)
+
+
+def test_its_slgat_plus_is_todays_with_no_votes(made):
+    run = next(run for run in map(slgat_core.open_run, made["finished"]) if run.spec.model == "slgat-plus")
+    data, then = run.graph.to_pyg(), run.record.predictions()
+    confidence, classes = run.model()(data.x, data.edge_index).detach().softmax(dim=1).max(dim=1)
+    assert classes.tolist() == then.classes.tolist()
+    assert confidence.tolist() == pytest.approx(then.confidence.tolist(), abs=1e-6)
+    assert run.predictions().filter(like="probability_").max(axis=1).tolist() == pytest.approx(
+        confidence.tolist()
+    )
+    page = open_page("step_through", run=run.id, view="prediction")
+    assert not page.exception and not page.main.error
 
 
 def test_its_uploads_names_and_lists_are_kept(made, home):

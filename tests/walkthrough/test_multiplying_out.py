@@ -8,9 +8,11 @@ import pytest
 from scipy.special import softmax
 
 from slgat_core.analysis.traces import trace
+from slgat_core.runs.store import Store
 from slgat_core.views import step_through
 from tests import arithmetic
 from tests.drawings import parsed
+from tests.generated_graphs import documents
 from tests.helpers import trained
 
 
@@ -142,3 +144,19 @@ def test_the_printed_numbers_multiply_out_to_the_logits(request, graph, through,
         page.shows(softmax(ours), -1)
         page.open("pseudo-label")
         page.shows(softmax(ours / run.spec.tau), -1)
+
+
+def test_the_votes_of_slgat_plus_multiply_out_to_the_logits():
+    graph = Store().graphs.add(documents(words=200, length=10, shift=1, linked=0.9))
+    run = trained(graph, model="slgat-plus", epochs=60, labels_per_class=20, search=False)
+    traced = trace(run, run.checkpoints[-1])
+    assert traced.strength > 0
+    for node in 3, 150:
+        page = Reader(run, node)
+        around, _, by_matrix, _ = page.open("votes")
+        agree(around[1:, 0], 1 / run.dataset.graph.degrees[node])
+        votes = page.shows(times(around[:, 0] @ around[:, 1:], by_matrix), -1)
+        spread = page.open("propagation")[-1][:, -1]
+        agree(spread + traced.strength * votes, traced.logits[node])
+        page.open("prediction")
+        page.shows(softmax(spread + traced.strength * votes), -1)

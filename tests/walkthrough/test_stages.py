@@ -34,6 +34,7 @@ def present(spec):
         {"model": "gat", "heads": 3, "output_heads": 2},
         {"model": "slgat-plus"},
         {"model": "slgat-plus", "attention": "uniform", "depth": 0},
+        {"model": "slgat-plus", "compatibility": False},
         {"model": "gatv2"},
     ],
     ids=str,
