@@ -1,8 +1,8 @@
 import streamlit as st
 
-from slgat_core.experiments.lessons import FIRST_LESSON
+from slgat_core.experiments.lessons import FIRST_LESSON, usual_models
 from slgat_core.runs.record import Run
-from slgat_core.views import label_effect, ladder, step_through
+from slgat_core.views import focus, label_effect, ladder, step_through
 from slgat_core.views.view import View
 from slgat_ui import stages, visitor, waiting, warm_up, widgets
 from slgat_ui.text import heading
@@ -18,58 +18,57 @@ st.sidebar.caption(
 )
 store, spec = visitor.store(), FIRST_LESSON[0]
 dataset = store.dataset(spec)
-node = ladder.first_node(dataset)
+node, at = focus.opening(spec, dataset)
 lesson = {"graph": spec.graph}
 
 
-def lesson_run() -> Run | None:
-    """The first paint does not wait for torch, which the server is loading meanwhile."""
-    run = store.find(spec)
-    return run if run and run.checkpoints and warm_up.done.is_set() else None
+def started() -> list[Run]:
+    """GAT, GCN and SLGAT, once SLGAT has begun. The first paint does not wait for torch to load."""
+    runs = [run for run in map(store.find, usual_models(spec)) if run and run.checkpoints]
+    return runs[::-1] if runs and runs[0].spec == spec and warm_up.done.is_set() else []
 
 
 def draw_picture() -> None:
-    run = lesson_run()
-    view = ladder.label_on_and_off(run, node) if run else ladder.plain_average(dataset, node)
-    widgets.show(view, "idea")
+    view = ladder.ladder(runs, node, at=at) if (runs := started()) else ladder.plain_average(dataset, node)
+    widgets.show(View(view.figure, view.finding), "idea")
 
 
-idea, picture = st.columns([5, 7], gap="large")
+idea, picture = st.columns([4, 7], gap="medium")
 with idea:
     st.markdown(
         """
-Is this film good? Is this restaurant? Each has reviews from one **film critic** and several **food critics**.
-A plain average follows the food critics, which is right for a restaurant and wrong for a film.
+Is this film good? Is this restaurant? One **film critic** and several **food critics** have reviewed both.
+An average follows the food critics. That is right for the restaurant, and wrong for the film.
 
-SLGAT first lets a small GCN guess each node’s class. That guess is the **soft label**. It cannot tell good
-from bad, but it knows a film from a restaurant. The soft label then guides **attention**: how much weight a
-node gives each neighbour. So the film listens to the film critic.
+**Attention** lets a node give some neighbours more weight than others.
+
+SLGAT first lets a small GCN guess each node’s class. That guess is the **soft label**. It is rough, but it can
+tell a film from a restaurant. The soft label then guides attention, so the film listens to the film critic.
 """
     )
     links = [
-        ("attention", "Compare it with GCN and GAT", "view_column", lesson),
-        ("attention", "What the label can do, and what it cannot", "toggle_on", lesson | {"view": "label"}),
-        ("pseudo_labels", "Watch labels spread over the graph", "school", lesson),
-        ("train", "Try Cora, where attention does little", "play_circle", {"graph": "cora"}),
+        ("attention", "From GCN to SLGAT, step by step", "view_column", lesson),
+        ("attention", "What the label can and cannot do", "toggle_on", lesson | {"view": "label"}),
+        ("pseudo_labels", "Watch labels spread over a graph", "school", {"graph": "self-training-lesson"}),
+        ("attention", "Try Cora, where attention does little", "play_circle", {"graph": "cora"}),
     ]
     for page, label, icon, query in links:
         st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:", query_params=query)
 
 run = store.find(spec)
+busy = any(store.status(store.find(other)).busy for other in usual_models(spec))
 with picture:
-    waiting.live(draw_picture, running=store.status(run).busy)
-    if not (store.status(run).busy or (run and run.recorded)):
+    waiting.live(draw_picture, running=busy)
+    if not (busy or (run and run.recorded)):
         widgets.button("Train SLGAT on it", visitor.submit, FIRST_LESSON)
 
 st.subheader("The whole model", anchor=False)
-st.markdown(
-    "The **soft label** comes from the GCN branch, and guides attention. The **pseudo-label** comes from the "
-    "whole model, which then trains on it. Click a block to see its numbers."
-)
-trained = lesson_run() if run and run.recorded else None
-diagram = step_through.diagram(trained, node) if trained else step_through.outline(spec)
+st.markdown("Follow the film through SLGAT, from left to right. Click a block to see its equation.")
+trained = run if run and run.recorded and started() else None
+diagram = step_through.diagram(trained, node, at=at) if trained else step_through.outline(spec)
 widgets.show(View(diagram.figure, notes=[diagram.finding]), "diagram", stages.open_stage)
 if trained:
-    widgets.question(label_effect.switched_off(trained), trained.id)
+    st.caption(ladder.lesson_settings(spec))
+    widgets.question(label_effect.switched_off(trained, at), trained.id)
 elif run and run.recorded:
-    waiting.rerun_when(lesson_run)
+    waiting.rerun_when(started)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks import label_lesson as lesson
 from benchmarks.presets import effect
 from slgat_core.experiments.lessons import PRESETS
 from slgat_core.jobs.batch import train_all
@@ -37,3 +38,15 @@ def test_attention_does_nothing():
 
 def test_self_training_collapses():
     assert effect(PRESETS["self-training-collapses"]).mean <= -0.10
+
+
+def test_the_label_works_in_the_label_lesson():
+    plain, guided, dynamic = map(
+        lesson.on_new_graphs, (lesson.FEATURES_ONLY, lesson.LABEL_GUIDED, lesson.DYNAMIC)
+    )
+    for runs in guided, dynamic:
+        gain = lesson.mean_of(lesson.accuracies(runs) - lesson.accuracies(plain))
+        assert gain.mean >= 0.03
+        assert gain.interval[0] > 0
+    assert sum(lesson.moved_by_label(run) >= 0.1 for run in guided) >= 16
+    assert np.mean([lesson.on_right_critics(run) for run in dynamic]) >= 0.75

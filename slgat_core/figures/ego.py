@@ -43,11 +43,12 @@ def ego_networks(dataset: Dataset, ego: Ego, panels: Sequence[Panel], narrow: bo
         ]
         traces += [{**part, **theme.panel(k), "showlegend": False} for part in parts]
     labels = dataset.graph.labels[list(ego.positions)].tolist()
+    bare = _bare_icons(dataset, ego)
     labels += [
         int(c)
         for shown in panels
         if shown.predictions
-        for c in shown.predictions.classes[list(ego.positions)]
+        for c in shown.predictions.classes[[node for node in ego.positions if node not in bare]]
     ]
     traces += theme.class_keys(dataset.graph, [label for label in labels if label != UNKNOWN])
     if any(dataset.roles[node] == "unknown" and not has_icon(dataset.graph, node) for node in ego.positions):
@@ -66,6 +67,12 @@ def ego_networks(dataset: Dataset, ego: Ego, panels: Sequence[Panel], narrow: bo
     legend_rows = -(-len(set(labels)) // (2 if narrow else 5))
     margin = theme.margins(0, 0, 42, 34 + 21 * legend_rows)
     return theme.figure(traces, 335 + margin["b"], margin=margin, legend=legend, dragmode=False, **layout)
+
+
+def _bare_icons(dataset: Dataset, ego: Ego) -> set[int]:
+    """The nodes that are drawn as a picture alone: they have no class to colour a disc or to check."""
+    near = (link.neighbour for link in ego.own_links)
+    return {node for node in near if has_icon(dataset.graph, node) and dataset.roles[node] == "unknown"}
 
 
 def _icons(dataset: Dataset, ego: Ego, k: int) -> list[Part]:
@@ -223,7 +230,7 @@ def _nodes(dataset: Dataset, ego: Ego, shown: Panel) -> Part:
     labels = graph.labels[nodes]
     predicted = shown.predictions.classes[nodes] if shown.predictions else labels
     near = {link.neighbour for link in ego.own_links}
-    one_hop = len(near) == len(nodes)
+    one_hop, bare = len(near) == len(nodes), _bare_icons(dataset, ego)
     symbols = {"training": "square", "unknown": "diamond"}
     return {
         "name": "nodes",
@@ -254,10 +261,8 @@ def _nodes(dataset: Dataset, ego: Ego, shown: Panel) -> Part:
             ],
             "line": {
                 "color": [
-                    "white"
-                    if node in near and has_icon(graph, node) and label == UNKNOWN
-                    else class_colour(guess)
-                    for node, label, guess in zip(nodes, labels, predicted, strict=True)
+                    "white" if node in bare else class_colour(guess)
+                    for node, guess in zip(nodes, predicted, strict=True)
                 ],
                 "width": [4 if node in near else 2.5 for node in nodes],
             },

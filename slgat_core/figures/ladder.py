@@ -1,6 +1,7 @@
 """The ladder: the same two centres and their shared neighbours under several models, one column each."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -12,7 +13,7 @@ from slgat_core.analysis.pairs import Pair
 from slgat_core.data.graph import UNKNOWN, Graph
 from slgat_core.figures import theme
 from slgat_core.figures.drawing import Drawing
-from slgat_core.figures.icons import called, node_svg, verdict_of
+from slgat_core.figures.icons import called, icon, node_svg, verdict_of
 from slgat_core.models.entry import Weighting
 
 STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
@@ -64,21 +65,27 @@ def ladder(graph: Graph, pair: Pair, rungs: Sequence[Rung]) -> Drawing:
 
 
 def _cast(graph: Graph, pair: Pair) -> str:
-    """Who is in the picture."""
+    """Who is in the picture. Critics who look alike and say the same share one entry."""
 
-    def entry(node: int) -> str:
-        about = graph.class_name(label) if (label := int(graph.labels[node])) != UNKNOWN else ""
-        about = f"says “{verdict}”" if (verdict := verdict_of(graph, node)) else about
+    def entry(nodes: Sequence[int]) -> str:
+        node, label = nodes[0], int(graph.labels[nodes[0]])
+        name = called(graph, node) if len(nodes) == 1 else f"{len(nodes)} {graph.names[node]}s"
+        about = f"true class: {theme.text(graph.class_name(label), 24)}" if label != UNKNOWN else ""
+        if verdict := verdict_of(graph, node):
+            about = f"say{'s' * (len(nodes) == 1)} “{verdict}”"
         return (
-            f'<span data-part="node-{node}" data-pick="node={node}">'
+            f'<span data-part="{" ".join(f"node-{one}" for one in nodes)}" data-pick="node={node}">'
             f'<svg viewBox="-15 -15 30 30">{node_svg(graph, node, 0, 0, 14)}</svg>'
-            f"{theme.text(called(graph, node), 24)} <small>{theme.text(about, 24)}</small></span>"
+            f"{theme.text(name, 24)} <small>{about}</small></span>"
         )
 
-    titles = ("Two centres", "share") if len(pair.centres) == 2 else ("The centre", "has")
-    return (
-        f'<div class="cast"><b>{titles[0]}</b>{"".join(map(entry, pair.centres))}'
-        f"<b>{titles[1]}</b>{''.join(map(entry, pair.neighbours))}</div>"
+    alike = defaultdict(list)
+    for node in pair.neighbours:
+        alike[icon(graph, node) if verdict_of(graph, node) else str(node)].append(node)
+    titles = ("Centres", "Shared neighbours") if len(pair.centres) == 2 else ("Centre", "Neighbours")
+    rows = zip(titles, ([[centre] for centre in pair.centres], alike.values()), strict=True)
+    return "".join(
+        f'<div class="cast"><b>{title}</b>{"".join(map(entry, groups))}</div>' for title, groups in rows
     )
 
 
@@ -159,7 +166,7 @@ def _prediction(graph: Graph, centre: int, predicted: int, y: float) -> str:
     truth = graph.labels[centre]
     mark, look = ("", "") if truth == UNKNOWN else (" ✓", "right") if predicted == truth else (" ✗", "wrong")
     name = theme.labels(graph.class_names, 16)[predicted]
-    return f'<text x="{WIDTH / 2}" y="{y}" class="says {look}">says {name}{mark}</text>'
+    return f'<text x="{WIDTH / 2}" y="{y}" class="predicts {look}">predicts {name}{mark}</text>'
 
 
 def _soft_label(graph: Graph, soft_label: np.ndarray, y: float, side: int) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from slgat_core.analysis import finder
 from slgat_core.analysis.nodes import node_with_id, search
-from slgat_core.data.dataset import DataSpec
+from slgat_core.data import catalogue
+from slgat_core.data.dataset import Dataset, DataSpec
 from slgat_core.data.graph import Graph
 from slgat_core.runs.record import Run
 
@@ -34,14 +35,21 @@ def focus(run: Run, beside: Sequence[Run], node_id: str | None, at: str | None, 
     found = finder.find(kind, run, beside) if kind else None
     node = None if node_id is None else node_with_id(run.dataset.graph, node_id)
     warning = f"This graph has no node {node_id}." if node is None and node_id is not None else ""
+    usual_node, usual_at = opening(run.spec, run.dataset)
     if node is None:
-        node = found.nodes[0] if found and found.nodes else finder.first_node(run.dataset)
+        node = found.nodes[0] if found and found.nodes else usual_node
     if found is None or node not in found.nodes:
-        return Focus(node, at, found.why_none if found and not found.nodes else "", warning)
+        return Focus(node, at or usual_at, found.why_none if found and not found.nodes else "", warning)
     if at is None and found.iteration is not None:
         at = str(found.iteration)
     note = f"{found.reason(node)} This is a chosen example. {found.how_common}"
     return Focus(node, at, note, warning, found.nodes)
+
+
+def opening(spec: DataSpec, dataset: Dataset) -> tuple[int, str | None]:
+    """The node and the iteration to show of `dataset`, which `spec` names, if a link names none."""
+    source = catalogue.GRAPHS.get(spec.graph)
+    return source.example if source and source.example else (finder.first_node(dataset), None)
 
 
 def node_id_for(graph: Graph, words: str) -> str:

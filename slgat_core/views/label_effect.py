@@ -118,7 +118,7 @@ def _slide(graph: Graph, pair: Pair, terms: Terms, k: int, pushed: bool) -> str:
     favourite = int(terms.feature.argmax())
     centre, neighbour = called(graph, pair.centres[k]), called(graph, pair.neighbours[favourite])
     start = f"For {centre}, u is {'pushed to ' * pushed}{terms.label[k]:+z.1f}"
-    gets = f"{neighbour} gets {with_label[favourite]:.0%}"
+    gets = f"{with_label[favourite]:.0%} of the weight goes to {neighbour}"
     if np.abs(with_label - without).sum() / 2 < NOTHING:
         return f"{start}, which leaves the weights as they were: {gets}."
     return f"{start}: {gets}, against {without[favourite]:.0%} with no label."

@@ -1,13 +1,12 @@
 """The ladder from GCN to SLGAT: two centres that share neighbours, under one model after another."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from slgat_core.analysis import attention, label_effect, pairs
-from slgat_core.analysis.finder import first_node
+from slgat_core.analysis.how_trained import lesson_settings
 from slgat_core.analysis.pairs import Pair, order_flips, pair_of
 from slgat_core.data.dataset import Dataset
 from slgat_core.data.graph import Graph
@@ -20,10 +19,8 @@ from slgat_core.runs.record import Run
 from slgat_core.runs.store import Store
 from slgat_core.views.attention import order_of, warnings_about
 from slgat_core.views.label_effect import can_switch_off, over_the_graph, why_nothing
-from slgat_core.views.registry import CHECKPOINTS, Need, register
+from slgat_core.views.registry import CHECKPOINTS, register
 from slgat_core.views.view import Answer, At, Question, View
-
-__all__ = ["MOST_RUNGS", "can_it_reorder", "first_node", "label_on_and_off", "ladder", "plain_average"]
 
 MOST_RUNGS = 8
 SAME = 0.03  # two centres have the same weights if no share differs by more
@@ -45,48 +42,23 @@ def ladder(runs: Sequence[Run], node: int, layer: int = 1, label: bool = True, a
     rungs = {shown: _rung(shown, pair, layer, label, at) for shown in sorted(runs, key=order_of)}
     rungs[run] = replace(rungs[run], chosen=len(runs) > 1)
     sentences = [_shares(graph, pair, run.title, rungs[run])]
-    if len(pair.centres) == 2 and len(runs) > 1:
-        flipping = [shown.title for shown, rung in rungs.items() if _flips(rung)]
-        sentences.append(
-            f"The two centres put the neighbours in a different order under: {'; '.join(flipping)}."
-            if flipping
-            else "No model here puts the neighbours in a different order for the two centres."
-        )
+    if flipping := [rung.title for rung in rungs.values() if _flips(rung)]:
+        sentences.append(f"In {' and in '.join(flipping)}, the order flips: each prefers another neighbour.")
     notes, warnings = _notes(graph, pair, list(rungs), layer, at), warnings_about(runs, at)
     if can_switch_off(run):
         notes.insert(0, over_the_graph(run, layer, at))
         warnings += why_nothing(run, layer, at)
     if not label:
+        sentences.append(
+            "A model that was trained with the label depends on it, so it can now do worse than one that "
+            "never had it."
+        )
         warnings += [
             f"The label cannot be switched off in {shown.title}."
             for shown, rung in rungs.items()
             if rung.soft_labels is not None and not rung.label_off
         ]
     return View(figures.ladder(graph, pair, list(rungs.values())), " ".join(sentences), notes, warnings)
-
-
-@register("label-on-and-off", needs=[CHECKPOINTS, Need(can_switch_off, "It has no label to switch off.")])
-def label_on_and_off(run: Run, node: int, layer: int = 1, at: At = None) -> View:
-    """`node` and another centre, in `layer` of `run` at iteration `at`, without and with the label."""
-    graph, effect = run.dataset.graph, label_effect.label_effect(run, run.checkpoint_at(at))
-    pair = pair_of(graph, node)
-    off, on = (
-        replace(
-            _rung(run, pair, layer, label, at),
-            title=title,
-            subtitle="",
-            accuracy=f"{accuracy:.0%} of the test nodes right",
-            accuracies=[accuracy],
-        )
-        for label, title, accuracy in [
-            (False, "Label switched off", effect.accuracy_off),
-            (True, "With the soft label", effect.accuracy_on),
-        ]
-    )
-    drawing = figures.ladder(graph, pair, [off, replace(on, chosen=True)])
-    finding = f"{_shares(graph, pair, run.title, off)} {_shares(graph, pair, run.title, on)}"
-    note = f"One trained {run.spec.entry.title}, layer {layer}, iteration {run.checkpoint_at(at)}."
-    return View(drawing, finding, [f"{note} {over_the_graph(run, layer, at)}"], why_nothing(run, layer, at))
 
 
 def plain_average(dataset: Dataset, node: int) -> View:
@@ -122,12 +94,12 @@ def _rung(run: Run, pair: Pair, layer: int, label: bool, at: At) -> Rung:
     if is_off:
         effect = label_effect.label_effect(run, stop)
         layers, classes, accuracies = effect.weights, effect.classes, [effect.accuracy_off]
-        accuracy = f"{effect.accuracy_off:.0%} with no label"
+        accuracy = f"accuracy {effect.accuracy_off:.0%}, label off"
     else:
         layers = attention.edge_weights(run, stop) if run.has_edge_weights() else []
-        classes, accuracies = run.predictions(stop).classes, _accuracies(run)
+        classes, accuracies = run.predictions(stop).classes, _accuracies(run, at)
         seeds = f"{len(accuracies)} seeds" if len(accuracies) > 1 else "one seed"
-        accuracy = f"{np.mean(accuracies):.0%} right, {seeds}" if accuracies else "still training"
+        accuracy = f"accuracy {np.mean(accuracies):.0%}, {seeds}" if accuracies else "still training"
     shares = pair.shares(attention.pick(layers, layer - 1, head=0)) if layers else None
     uses_labels = weighting and weighting.uses_labels and run.spec.entry.has_soft_labels
     return Rung(
@@ -144,11 +116,20 @@ def _rung(run: Run, pair: Pair, layer: int, label: bool, at: At) -> Rung:
     )
 
 
-def _accuracies(run: Run) -> list[float]:
-    """The test accuracy of the finished runs among those that differ from `run` in their seed alone."""
-    store = Store()
+def _accuracies(run: Run, at: At) -> list[float]:
+    """The test accuracy at `at` of `run`, and of the finished runs that differ from it only in seed."""
+    store, stop = Store(), run.checkpoint_at(at)
     others = [store.get_anyones(spec.run_id(run.dataset)) for spec in over_seeds(run.spec)[1:]]
-    return [found.summary.test_accuracy for found in (run, *others) if found and found.summary]
+    curves = [
+        found.metrics
+        for found in (run, *others)
+        if found and found.metrics and (found.summary or found == run)
+    ]
+    own_best = at in (None, "best") and run.summary
+    return [
+        float(curve.test_accuracy[curve.best_iteration if own_best else min(stop, curve.last_iteration)])
+        for curve in curves
+    ]
 
 
 def _flips(rung: Rung) -> bool:
@@ -174,51 +155,51 @@ def _shares(graph: Graph, pair: Pair, title: str, rung: Rung) -> str:
     first, last = rung.shares[0], rung.shares[-1]
     same = np.abs(first - last).max() < SAME
     k = int((np.abs(first - 1 / len(first)) if same else np.abs(first - last)).argmax())
-    start = (
-        "With the label off"
-        if rung.label_off
-        else "With the label"
-        if rung.soft_labels is not None
-        else f"In {title}"
-    )
+    start = f"In {title}{' with the label off' * rung.label_off}"
     one, other = (called(graph, centre) for centre in (pair.centres[0], pair.centres[-1]))
-    neighbour = called(graph, pair.neighbours[k])
+    gives = f"{first[k]:.0%} of this weight to {called(graph, pair.neighbours[k])}"
     if len(pair.centres) == 1:
-        return f"{start}, {one} gives {neighbour} {first[k]:.0%} of this weight."
+        return f"{start}, {one} gives {gives}."
     if same:
-        return f"{start}, both centres give {neighbour} about the same: {first[k]:.0%} and {last[k]:.0%}."
-    return (
-        f"{start}, {one} gives {neighbour} {first[k]:.0%} of this weight, but {other} gives it {last[k]:.0%}."
-    )
+        return f"{start}, the two choose alike: {one} gives {gives}, and {other} gives it {last[k]:.0%}."
+    why = " The neighbours are the same, so the soft labels make this difference."
+    why *= rung.soft_labels is not None
+    return f"{start}, {one} gives {gives}, but {other} gives it {last[k]:.0%}.{why}"
 
 
 def _notes(graph: Graph, pair: Pair, runs: Sequence[Run], layer: int, at: At) -> list[str]:
-    reading = ["Each centre’s weight on the neighbours shown counts as 100%. It also listens to itself."]
+    reading = [
+        "This is one example. A centre also listens to itself and to any other neighbours. Here its weight "
+        "on the neighbours shown counts as 100%."
+    ]
     if len(pair.centres) == 1:
-        reading.append(
-            "No other node shares two neighbours with this one, so there is one centre. Try a neighbour."
-        )
+        reading.append("No other node shares two neighbours with this one, so there is only one centre.")
     if pair.left_out:
         reading.append(f"{pair.left_out:,} more neighbours did not fit.")
     weighted = {run: run.checkpoint_at(at) for run in runs if run.has_edge_weights()}
     if any(len(attention.edge_weights(run, stop)[:layer][-1]) > 1 for run, stop in weighted.items()):
         reading.append("A model with several heads shows its first.")
-    stops = Counter(run.checkpoint_at(at) for run in runs)
-    reading.append(
-        f"Iteration{'s' * (len(stops) > 1)} "
-        + ", ".join(str(run.checkpoint_at(at)) for run in (runs if len(stops) > 1 else runs[:1]))
-        + ". Each dot is one seed’s test accuracy, at its best validation iteration."
+    stops = [str(run.checkpoint_at(at)) for run in runs]
+    when = (
+        f"iteration {stops[0]}" if len(set(stops)) == 1 else f"iterations {', '.join(stops)}, from the left"
     )
+    reading.append(f"Layer {layer}, {when}. A dot is one seed’s accuracy on the test nodes.")
     found = {run.title: _reordering(run, stop, layer - 1) for run, stop in weighted.items()}
-    if not any(counts.pairs for counts in found.values()):
-        return [" ".join(reading)]
-    shares = "; ".join(f"{title} {counts.flipped / counts.pairs:.0%}" for title, counts in found.items())
-    pair_count = next(iter(found.values())).pairs
     return [
-        f"Can a centre reorder its neighbours? Of {pair_count:,} pairs of nodes that two centres share, the "
-        f"centres clearly disagree on the order of: {shares}.",
-        " ".join(reading),
+        note for note in (_who_reorders(found), " ".join(reading), lesson_settings(runs[-1].spec)) if note
     ]
+
+
+def _who_reorders(found: Mapping[str, pairs.Reordering]) -> str:
+    """Says which models, by title, let two centres disagree on the order of two neighbours."""
+    if not (count := max((counts.pairs for counts in found.values()), default=0)):
+        return ""
+    question = "Do two centres ever put two neighbours in opposite orders?"
+    some = [f"{title} ({counts.flipped:,})" for title, counts in found.items() if counts.flipped]
+    checked = f"{count:,} pairs of neighbours were checked over the whole graph."
+    if not some:
+        return f"{question} {checked} It never happens here."
+    return f"{question} {checked} It happens {'only ' * (len(some) < len(found))}in {' and in '.join(some)}."
 
 
 @background(small_in_place=True)

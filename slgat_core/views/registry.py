@@ -19,10 +19,10 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import TypeAdapter, ValidationError
 
 from slgat_core import views
-from slgat_core.analysis.finder import first_node
 from slgat_core.analysis.nodes import search
 from slgat_core.errors import InputError
 from slgat_core.runs.record import MOMENTS, Run
+from slgat_core.views.focus import opening
 from slgat_core.views.view import View
 
 Function = TypeVar("Function", bound=Callable[..., View])
@@ -117,7 +117,7 @@ def _checked(entry: Entry, run: Run, name: str, value: Any) -> Any:
         offered = ", ".join(entry.options) or "none"
         raise InputError(f"The figure {entry.kind!r} has no option {name!r}. Its options: {offered}.")
     if name == "node":
-        return first_node(run.dataset) if value is None else search(run.dataset.graph, str(value))
+        return opening(run.spec, run.dataset)[0] if value is None else search(run.dataset.graph, str(value))
     if name == "at" and not (value is None or value in MOMENTS or isinstance(value, int)):
         raise InputError(f"at must be an iteration or one of {', '.join(MOMENTS)}, not {value!r}.")
     choices: Sequence[object] = get_args(expected) if get_origin(expected) is Literal else ()

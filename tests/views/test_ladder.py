@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 
 import slgat_core
+from benchmarks import label_lesson
 from slgat_core.analysis import attention, label_effect, pairs
-from slgat_core.analysis.finder import first_node
 from slgat_core.analysis.traces import forward, trace
+from slgat_core.jobs.execute import train_now
 from slgat_core.models.base import WhatIf
-from slgat_core.views import ladder
+from slgat_core.runs.store import Store
+from slgat_core.views import focus, ladder
 from slgat_core.views.label_effect import label_term, why_nothing
 from tests.drawings import parsed
 from tests.helpers import random_graph, seeds, trained
@@ -48,8 +50,9 @@ def test_each_column_draws_its_own_models_weights_from_the_simplest_to_the_riche
 
 
 def test_the_lesson_opens_on_a_film_and_a_restaurant_whose_critics_disagree():
-    dataset = trained(**BRIEF).dataset
-    pair = pairs.pair_of(dataset.graph, first_node(dataset))
+    dataset = (run := trained(**BRIEF)).dataset
+    pair = pairs.pair_of(dataset.graph, focus.focus(run, [], None, None, None).node)
+    assert set(pair.centres) <= set(dataset.held_out)
     classes = [dataset.graph.class_name(dataset.graph.labels[centre]) for centre in pair.centres]
     assert classes in (["good film", "bad restaurant"], ["bad film", "good restaurant"])
     assert sorted({dataset.graph.names[node] for node in pair.neighbours}) == ["film critic", "food critic"]
@@ -60,7 +63,9 @@ def test_accuracy_is_shown_over_the_seeds_that_have_been_trained():
     runs = [trained(**BRIEF, seed=seed) for seed in (0, 1, 3)]
     footer = parsed(ladder.ladder(runs[:1], 0).figure.html).footer
     assert len(footer.select("circle")) == 3
-    assert f"{np.mean([run.summary.test_accuracy for run in runs]):.0%} right, 3 seeds" in footer.text
+    assert f"{np.mean([run.summary.test_accuracy for run in runs]):.0%}, 3 seeds" in footer.text
+    early = np.mean([run.metrics.test_accuracy[0] for run in runs])
+    assert f"{early:.0%}, 3 seeds" in parsed(ladder.ladder(runs[:1], 0, at=0).figure.html).footer.text
 
 
 @given(seeds)
@@ -96,3 +101,15 @@ def test_a_label_term_that_has_died_is_named_with_its_cause():
     dead = slgat_core.train("attention-lesson", iterations=0).record
     assert "the L2 penalty" in why_nothing(dead, 1, "last")[0]
     assert "does almost nothing" in ladder.ladder([dead], 0, at="last").warnings[0]
+
+
+def test_the_first_launch_shows_the_label_at_work_and_is_steady():
+    run = train_now(Store(), label_lesson.LABEL_GUIDED)
+    assert label_lesson.moved_by_label(run) >= 0.1
+    assert label_lesson.swing(run) <= 0.05
+    node, at = focus.opening(run.spec, run.dataset)
+    view = ladder.ladder([run], node, at=at)
+    film, restaurant = np.reshape(list(drawn_shares(parsed(view.figure.html)).values()), (2, -1))
+    assert film[0] > 0.5 > restaurant[0]  # the film critic comes first
+    assert "the soft labels make this difference" in view.finding
+    assert "dropout 0" in view.notes[-1]
