@@ -61,10 +61,10 @@ def on_right_critics(run: Run) -> float:
     return float(np.mean(right[items] / np.maximum(total[items], 1e-30)))
 
 
-def swing(run: Run) -> float:
-    """The range of the held-out accuracy over the second half of the run."""
+def swing(run: Run, start: int) -> float:
+    """The range of the held-out accuracy from iteration `start` on."""
     assert run.metrics is not None
-    return float(np.ptp(run.metrics.held_out_accuracy[run.metrics.last_iteration // 2 :]))
+    return float(np.ptp(run.metrics.held_out_accuracy[start:]))
 
 
 def main() -> None:
@@ -86,11 +86,13 @@ def main() -> None:
     table(
         ["model", f"{part} accuracy", "minus features-only", "on the right critics", "label moves 10%"], rows
     )
-    steady = sum(swing(run) <= 0.05 for run in trained[LABEL_GUIDED])
-    print(
-        f"The default run swings by {100 * swing(train_now(Store(), LABEL_GUIDED)):.1f} points in its second half."
-    )
-    print(f"{steady} of these {len(seeds)} runs of SLGAT swing by 5 points or less.")
+    default = train_now(Store(), LABEL_GUIDED)
+    for start in LABEL_GUIDED.epochs, (LABEL_GUIDED.epochs + LABEL_GUIDED.iterations) // 2:
+        steady = sum(swing(run, start) <= 0.05 for run in trained[LABEL_GUIDED])
+        print(
+            f"From iteration {start} on, the default run swings by {100 * swing(default, start):.1f} points, "
+            f"and {steady} of these {len(seeds)} runs of SLGAT by 5 or less."
+        )
 
 
 if __name__ == "__main__":

@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from slgat_core.experiments.lessons import FIRST_LESSON, usual_models
@@ -29,8 +31,8 @@ def started() -> list[Run]:
 
 
 def draw_picture() -> None:
-    view = ladder.ladder(runs, node, at=at) if (runs := started()) else ladder.plain_average(dataset, node)
-    widgets.show(View(view.figure, view.finding), "idea")
+    runs = started()
+    widgets.show(ladder.at_a_glance(runs, node, at) if runs else ladder.plain_average(dataset, node), "idea")
 
 
 idea, picture = st.columns([4, 7], gap="medium")
@@ -42,8 +44,9 @@ An average follows the food critics. That is right for the restaurant, and wrong
 
 **Attention** lets a node give some neighbours more weight than others.
 
-SLGAT first lets a small GCN guess each node’s class. That guess is the **soft label**. It is rough, but it can
-tell a film from a restaurant. The soft label then guides attention, so the film listens to the film critic.
+SLGAT first lets a small GCN guess each node’s class. That guess is the **soft label**. It is rough, but it
+can tell a film from a restaurant. The soft label then guides attention, so the film listens to the film
+critic.
 """
     )
     links = [
@@ -66,9 +69,8 @@ st.subheader("The whole model", anchor=False)
 st.markdown("Follow the film through SLGAT, from left to right. Click a block to see its equation.")
 trained = run if run and run.recorded and started() else None
 diagram = step_through.diagram(trained, node, at=at) if trained else step_through.outline(spec)
-widgets.show(View(diagram.figure, notes=[diagram.finding]), "diagram", stages.open_stage)
+widgets.show(View(diagram.figure, notes=[diagram.finding]), "diagram", partial(stages.open_stage, spec.graph))
 if trained:
-    st.caption(ladder.lesson_settings(spec))
     widgets.question(label_effect.switched_off(trained, at), trained.id)
 elif run and run.recorded:
     waiting.rerun_when(started)

@@ -172,7 +172,9 @@ def _in_focus(spec: RunSpec) -> tuple[str | None, str | None]:
 
 
 def _show_node(node_id: str | None, at: str | None) -> None:
-    url_state.move(node=node_id, at=url_state.current().at or at, find=None)
+    """A finder chooses the iteration too. That one is kept when the finder is left."""
+    state = url_state.current()
+    url_state.move(node=node_id, at=state.at or (at if state.find else None), find=None)
 
 
 def _describe(spec: RunSpec) -> str:
@@ -233,7 +235,8 @@ def _scrubber(selection: Selection) -> None:
 
     def back_to_best() -> None:
         st.session_state["playing"] = False
-        url_state.move(at="best" if url_state.current().find else None)  # else the finder chooses
+        is_default = not url_state.current().find and focus.opening(run.spec, run.dataset)[1] is None
+        url_state.move(at=None if is_default else "best")
 
     def advance() -> bool:
         if st.session_state[waiting.HELD]:  # this iteration has not been shown yet

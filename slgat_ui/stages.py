@@ -32,9 +32,9 @@ def show(selection: Selection) -> None:
             st.dataframe({" ": table.rows, **table.columns}, hide_index=True, column_config=five_decimals)
 
 
-def open_stage(name: str, value: str) -> None:
-    """The `on_pick` of a diagram on another page: opens Step through at the block `value`."""
-    st.switch_page("pages/step_through.py", query_params=controls.picked_stage(value))
+def open_stage(graph: str, name: str, value: str) -> None:
+    """For the `on_pick` of a diagram on another page: opens Step through on `graph`, at the block `value`."""
+    st.switch_page("pages/step_through.py", query_params={"graph": graph, **controls.picked_stage(value)})
 
 
 def open_pencil() -> None:

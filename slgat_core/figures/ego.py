@@ -231,6 +231,10 @@ def _nodes(dataset: Dataset, ego: Ego, shown: Panel) -> Part:
     predicted = shown.predictions.classes[nodes] if shown.predictions else labels
     near = {link.neighbour for link in ego.own_links}
     one_hop, bare = len(near) == len(nodes), _bare_icons(dataset, ego)
+    ids = [graph.node_id(node) if one_hop and node != ego.centre else "" for node in nodes]
+    is_crowded = len(nodes) > 9
+    if is_crowded and max(map(len, ids)) > 5:  # there is no room; pointing at a node still names it
+        ids = [""] * len(nodes)
     symbols = {"training": "square", "unknown": "diamond"}
     return {
         "name": "nodes",
@@ -239,14 +243,14 @@ def _nodes(dataset: Dataset, ego: Ego, shown: Panel) -> Part:
         "customdata": nodes,
         "mode": "markers+text",
         "text": [
-            (text(graph.node_id(node), 10) if one_hop and node != ego.centre else "")
-            + (" <b>✗</b>" if label not in (UNKNOWN, guess) else "")
-            for node, label, guess in zip(nodes, labels, predicted, strict=True)
+            text(name, 8) + (" <b>✗</b>" if label not in (UNKNOWN, guess) else "")
+            for name, label, guess in zip(ids, labels, predicted, strict=True)
         ],
         "textposition": [
             "top center" if ego.positions[node][1] > 0.01 else "bottom center" for node in nodes
         ],
-        "textfont": {"size": 13},
+        "textfont": {"size": 11 if is_crowded else 13},
+        "cliponaxis": False,
         "marker": {
             "size": [
                 11 if node not in near else 34 if has_icon(graph, node) else 30 if node == ego.centre else 19

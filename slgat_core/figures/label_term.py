@@ -19,7 +19,7 @@ def tanh_slide(graph: Graph, pair: Pair, terms: Terms, narrow: bool = False) -> 
     reach = max(
         3.0, float(np.abs([*terms.feature, *np.add.outer(terms.label, terms.feature).flat]).max()) * 1.2
     )
-    names = [text(called(graph, centre), 20) for centre in pair.centres]
+    names = theme.labels([called(graph, centre) for centre in pair.centres], 20)
     span = max(3.0, float(np.abs([*terms.label, *terms.feature]).max()) * 1.3)
     layout = theme.panels(
         [
@@ -51,9 +51,9 @@ def tanh_slide(graph: Graph, pair: Pair, terms: Terms, narrow: bool = False) -> 
         layout["annotations"].append({"text": "", "showarrow": True, "arrowhead": 2, **arrow, **on_panel})
 
     others = np.linspace(-span, span, 81)
-    for node, shares, dash in zip(pair.neighbours, terms.shares(others).T, DASHES, strict=False):
+    legend = theme.labels([called(graph, node) for node in pair.neighbours], 20)
+    for name, shares, dash in zip(legend, terms.shares(others).T, DASHES, strict=False):
         line = {"color": theme.INK, "dash": dash, "width": 1.6}
-        name = text(called(graph, node), 20)
         traces.append(
             {"x": others, "y": shares, "mode": "lines", "line": line, "name": name} | theme.panel(count)
         )

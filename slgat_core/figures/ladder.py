@@ -48,35 +48,51 @@ class Rung:
 def ladder(graph: Graph, pair: Pair, rungs: Sequence[Rung]) -> Drawing:
     """A column for each of `rungs`. Columns wrap on a narrow screen, and a click on a node picks it."""
     lowest = min([0.5, *(np.floor(10 * score) / 10 for rung in rungs for score in rung.accuracies)])
-    columns = "".join(_column(graph, pair, rung, lowest) for rung in rungs)
+    titles = theme.labels([rung.title for rung in rungs], 60)
+    columns = "".join(_column(graph, pair, *titled, lowest) for titled in zip(rungs, titles, strict=True))
     formulas = "".join(rung.weighting.formula for rung in rungs if rung.weighting)
     symbols = "".join(
         f"<span>{_equation(symbol)} {meaning}</span>"
         for symbol, (_, meaning) in SYMBOLS.items()
         if symbol in formulas
     )
+    symbols += "<span><var>a, W</var> learned numbers</span>" * ("a·" in formulas)
+    guessed = {
+        int(label)
+        for rung in rungs
+        if rung.soft_labels is not None
+        for label in np.nonzero(rung.soft_labels > 0.1)[1]
+    }
+    symbols += "".join(
+        f'<span><i class="swatch" style="background: {theme.class_colour(label)}"></i> '
+        f"{theme.class_label(graph, label)}</span>"
+        for label in sorted(guessed)
+    )
     scale = f"linear-gradient(90deg, {', '.join(colour for _, colour in theme.WEIGHT_SCALE)})"
     return Drawing(
         f'<style>{STYLE}</style><div class="ladder">{_cast(graph, pair)}'
         f'<div class="rungs" style="--rungs: {len(rungs)}">{columns}</div><div class="key">'
         f'<span>less weight <i class="scale" style="background: {scale}"></i> more</span>'
-        f"{symbols}{'<span><var>a, W</var> learned numbers</span>' * ('a·' in formulas)}</div></div>"
+        f"{symbols}</div></div>"
     )
 
 
 def _cast(graph: Graph, pair: Pair) -> str:
     """Who is in the picture. Critics who look alike and say the same share one entry."""
 
+    everyone = [*pair.centres, *pair.neighbours]
+    names = dict(zip(everyone, theme.labels([called(graph, node) for node in everyone]), strict=True))
+
     def entry(nodes: Sequence[int]) -> str:
         node, label = nodes[0], int(graph.labels[nodes[0]])
-        name = called(graph, node) if len(nodes) == 1 else f"{len(nodes)} {graph.names[node]}s"
-        about = f"true class: {theme.text(graph.class_name(label), 24)}" if label != UNKNOWN else ""
+        name = names[node] if len(nodes) == 1 else f"{len(nodes)} {graph.names[node]}s"
+        about = f"true class: {theme.class_label(graph, label)}" if label != UNKNOWN else ""
         if verdict := verdict_of(graph, node):
             about = f"say{'s' * (len(nodes) == 1)} “{verdict}”"
         return (
             f'<span data-part="{" ".join(f"node-{one}" for one in nodes)}" data-pick="node={node}">'
             f'<svg viewBox="-15 -15 30 30">{node_svg(graph, node, 0, 0, 14)}</svg>'
-            f"{theme.text(name, 24)} <small>{about}</small></span>"
+            f"{name} <small>{about}</small></span>"
         )
 
     alike = defaultdict(list)
@@ -89,7 +105,7 @@ def _cast(graph: Graph, pair: Pair) -> str:
     )
 
 
-def _column(graph: Graph, pair: Pair, rung: Rung, lowest: float) -> str:
+def _column(graph: Graph, pair: Pair, rung: Rung, title: str, lowest: float) -> str:
     equation = ""
     if rung.weighting:
         before, new, after = rung.weighting.formula.partition(rung.weighting.new_part or "\n")
@@ -97,7 +113,7 @@ def _column(graph: Graph, pair: Pair, rung: Rung, lowest: float) -> str:
     classes = " ".join(["rung", "chosen" * rung.chosen, "off" * rung.label_off])
     return (
         f'<section class="{classes}">'
-        f"<header><b>{theme.text(rung.title, 60)}</b>{escape(rung.subtitle)}</header>"
+        f"<header><b>{title}</b>{escape(rung.subtitle)}</header>"
         f'<div class="equation">{equation}</div>{_picture(graph, pair, rung)}'
         f'<div class="verdict">{escape(rung.verdict)}</div>'
         f"<footer>{_dots(rung.accuracies, lowest) * bool(rung.accuracies)}"

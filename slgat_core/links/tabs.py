@@ -156,10 +156,13 @@ PAGES: Mapping[str, Mapping[str, Tab]] = {
         "": Tab(
             "Start",
             {
-                "label-on-and-off": lambda s: ladder.label_on_and_off(s.run, s.node, 1, s.at),
+                "ladder": lambda s: ladder.at_a_glance(s.runs, s.node, s.at),
                 "diagram": lambda s: step_through.diagram(s.run, s.node, 1, s.at),
             },
-            _switched_off,
+            side_by_side=lambda s: [
+                run for run in s.beside() if run.spec in lessons.usual_models(s.run.spec)
+            ],
+            trains=lessons.usual_models,
         )
     },
     "data": {

@@ -16,8 +16,6 @@ from slgat_core.runs.record import Run
 from slgat_core.views.registry import CHECKPOINTS, Need, register
 from slgat_core.views.view import Answer, At, Question, View
 
-__all__ = ["can_switch_off", "has_label_term", "label_term", "over_the_graph", "switched_off", "why_nothing"]
-
 NOTHING = 0.01  # a label that moves less of the weight than this does nothing
 MOST_PUSH = 10.0
 
@@ -66,13 +64,22 @@ def label_term(
 
 
 def over_the_graph(run: Run, layer: int, at: At) -> str:
-    """Says how much the label moves in `layer` of `run` at iteration `at`, and whether that helps."""
+    """Says how much weight the label moves in `layer` of `run` at iteration `at`."""
+    moved = label_effect.label_effect(run, run.checkpoint_at(at)).moved[:layer][-1]
+    return f"Over the whole graph, the label moves {moved:.0%} of a node’s weight in this layer, on average."
+
+
+def does_it_help(run: Run, at: At) -> str:
+    """Says what `run` loses at iteration `at` when its label is switched off."""
     effect = label_effect.label_effect(run, run.checkpoint_at(at))
-    outcome = {1: "The label helps", 0: "The label makes no clear difference", -1: "The label does harm"}
+    outcome = {
+        1: "This model has learned to depend on its label, so it can do worse than one that never had it.",
+        0: "That is no clear difference.",
+        -1: "So the label does harm here.",
+    }
     return (
-        f"Over the whole graph, the label moves {effect.moved[min(layer, len(effect.moved)) - 1]:.0%} of a "
-        f"node’s weight in this layer. {outcome[effect.gain]}: test accuracy is {effect.accuracy_on:.0%} "
-        f"with it, and {effect.accuracy_off:.0%} when it is switched off in the trained model."
+        f"Test accuracy is {effect.accuracy_on:.0%} with the label, and {effect.accuracy_off:.0%} when it is "
+        f"switched off after training. {outcome[effect.gain]}"
     )
 
 
@@ -103,7 +110,7 @@ def switched_off(run: Run, at: At = None) -> Question:
 
     def answer() -> Answer:
         gain = label_effect.label_effect(run, run.checkpoint_at(at)).gain
-        return Answer(1 - gain, over_the_graph(run, 1, at).replace("this layer", "the first layer"))
+        return Answer(1 - gain, does_it_help(run, at))
 
     return Question(
         "After training, we take the soft label out of the attention score. What happens to the accuracy?",

@@ -18,7 +18,7 @@ from slgat_core.runs.background import background
 from slgat_core.runs.record import Run
 from slgat_core.runs.store import Store
 from slgat_core.views.attention import order_of, warnings_about
-from slgat_core.views.label_effect import can_switch_off, over_the_graph, why_nothing
+from slgat_core.views.label_effect import can_switch_off, does_it_help, over_the_graph, why_nothing
 from slgat_core.views.registry import CHECKPOINTS, register
 from slgat_core.views.view import Answer, At, Question, View
 
@@ -43,22 +43,30 @@ def ladder(runs: Sequence[Run], node: int, layer: int = 1, label: bool = True, a
     rungs[run] = replace(rungs[run], chosen=len(runs) > 1)
     sentences = [_shares(graph, pair, run.title, rungs[run])]
     if flipping := [rung.title for rung in rungs.values() if _flips(rung)]:
-        sentences.append(f"In {' and in '.join(flipping)}, the order flips: each prefers another neighbour.")
+        sentences.append(
+            f"In {' and in '.join(flipping)}, the two centres put the neighbours in opposite orders."
+        )
     notes, warnings = _notes(graph, pair, list(rungs), layer, at), warnings_about(runs, at)
     if can_switch_off(run):
         notes.insert(0, over_the_graph(run, layer, at))
         warnings += why_nothing(run, layer, at)
     if not label:
-        sentences.append(
-            "A model that was trained with the label depends on it, so it can now do worse than one that "
-            "never had it."
-        )
+        sentences += [does_it_help(run, at)] if can_switch_off(run) else []
         warnings += [
             f"The label cannot be switched off in {shown.title}."
             for shown, rung in rungs.items()
             if rung.soft_labels is not None and not rung.label_off
         ]
     return View(figures.ladder(graph, pair, list(rungs.values())), " ".join(sentences), notes, warnings)
+
+
+def at_a_glance(runs: Sequence[Run], node: int, at: At = None) -> View:
+    """The `ladder` for the same arguments, with only the notes that a first look needs."""
+    whole, ordered = ladder(runs, node, at=at), sorted(runs, key=order_of)
+    first_look = (
+        f"Iteration {runs[-1].checkpoint_at(at)}. {_how_common(ordered, at)} {lesson_settings(runs[-1].spec)}"
+    )
+    return View(whole.figure, whole.finding, [first_look.strip()])
 
 
 def plain_average(dataset: Dataset, node: int) -> View:
@@ -142,8 +150,8 @@ def _order_in_words(shares: np.ndarray | None) -> str:
     if len(shares) < 2 or shares.shape[1] < 2:
         return ""
     if order_flips(shares):
-        return "The order flips"
-    return "Same weights" if np.abs(shares[0] - shares[1]).max() < SAME else "New weights, same order"
+        return "Opposite orders"
+    return "Both choose alike" if np.abs(shares[0] - shares[1]).max() < SAME else "Differ, but same order"
 
 
 def _shares(graph: Graph, pair: Pair, title: str, rung: Rung) -> str:
@@ -169,8 +177,9 @@ def _shares(graph: Graph, pair: Pair, title: str, rung: Rung) -> str:
 
 def _notes(graph: Graph, pair: Pair, runs: Sequence[Run], layer: int, at: At) -> list[str]:
     reading = [
-        "This is one example. A centre also listens to itself and to any other neighbours. Here its weight "
-        "on the neighbours shown counts as 100%."
+        _how_common(runs, at),
+        "A centre also listens to itself and to any other neighbours. Here its weight on the neighbours "
+        "shown counts as 100%.",
     ]
     if len(pair.centres) == 1:
         reading.append("No other node shares two neighbours with this one, so there is only one centre.")
@@ -188,6 +197,22 @@ def _notes(graph: Graph, pair: Pair, runs: Sequence[Run], layer: int, at: At) ->
     return [
         note for note in (_who_reorders(found), " ".join(reading), lesson_settings(runs[-1].spec)) if note
     ]
+
+
+def _how_common(runs: Sequence[Run], at: At) -> str:
+    """Sets the example among all held-out nodes. `runs` go from the simplest to the richest."""
+    if len(runs) < 2:
+        return "This is one example."
+    simplest, richest, dataset = runs[0], runs[-1], runs[-1].dataset
+    first, last = (
+        (run.predictions(run.checkpoint_at(at)).classes == dataset.graph.labels)[dataset.held_out]
+        for run in (simplest, richest)
+    )
+    return (
+        f"This is one chosen example. Of the {len(first):,} nodes that are held out from training, "
+        f"{(last & ~first).sum():,} are right in {richest.title} and wrong in {simplest.title}, and "
+        f"{(first & ~last).sum():,} are the other way round."
+    )
 
 
 def _who_reorders(found: Mapping[str, pairs.Reordering]) -> str:

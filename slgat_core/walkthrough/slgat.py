@@ -113,9 +113,11 @@ def _two_term_score(walk: SLGATWalk, layer: int, step: Step) -> Step:
     )
     finding = step.finding
     if kind == "label-guided" and len(walk.around) > 1:
+        scores, without = step.result.values, np.tanh(v.values)
+        k = int(np.abs(scores - without).argmax())
         finding = (
-            f"The scores span {number(np.ptp(step.result.values))}. Without the label term u they would span "
-            f"{number(np.ptp(np.tanh(v.values)))}. The curve only rises, so no u can change their order."
+            f"The label term u changes the score of {walk.names[k]} the most: from "
+            f"{number(without[k])} to {number(scores[k])}. The curve only rises, so the order cannot change."
         )
         if abs(u) < 0.005:
             finding = "The label term u is about zero here, so the neighbours’ features decide alone."

@@ -5,11 +5,11 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+from slgat_core.jobs.tasks import history_chore
 
 import slgat_core
 from slgat_core.data import catalogue
 from slgat_core.jobs.execute import train_now
-from slgat_core.jobs.tasks import history_chore
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 

@@ -106,7 +106,7 @@ def test_a_label_term_that_has_died_is_named_with_its_cause():
 def test_the_first_launch_shows_the_label_at_work_and_is_steady():
     run = train_now(Store(), label_lesson.LABEL_GUIDED)
     assert label_lesson.moved_by_label(run) >= 0.1
-    assert label_lesson.swing(run) <= 0.05
+    assert label_lesson.swing(run, run.spec.epochs) <= 0.05
     node, at = focus.opening(run.spec, run.dataset)
     view = ladder.ladder([run], node, at=at)
     film, restaurant = np.reshape(list(drawn_shares(parsed(view.figure.html)).values()), (2, -1))

@@ -19,7 +19,6 @@ TARGETS = 3  # of a what-if
 T = TypeVar("T")
 
 OFFERED = {  # by the view's name, and the control's name in a link
-    "label-on-and-off": ["node", "at"],
     "diagram": ["node"],
     "graph": ["layout"],
     "film": ["labels", "layout"],
