@@ -3,7 +3,7 @@ import streamlit as st
 from slgat_core.experiments import lessons
 from slgat_core.links import controls, tabs
 from slgat_core.runs.record import Run
-from slgat_core.views import attention, focus, label_effect, ladder
+from slgat_core.views import attention, class_matrix, focus, label_effect, ladder
 from slgat_ui import linked, node_views, sidebar, url_state, visitor, waiting, widgets
 from slgat_ui.text import heading, listed, plain
 
@@ -13,6 +13,7 @@ LOOK_AT = {
     "label": "The paper’s label can switch attention **on or off**. It cannot reorder the neighbours.",
     "node": "Look at how far the weights are from a **plain average**. A wide purple edge has much weight.",
     "graph": "Look at how far each line gets from the dashed one, which is a **plain average**.",
+    "classes": "Does like link to like? SLGAT+ learns **which classes go beside which**.",
 }
 top = st.container()
 bar = st.container(horizontal=True, vertical_alignment="center")
@@ -111,6 +112,21 @@ def whole_graph() -> None:
     sidebar.credit(scene.runs)
 
 
-{"ladder": from_gcn_to_slgat, "label": what_the_label_can_do, "node": one_node, "graph": whole_graph}[view]()
+def class_by_class() -> None:
+    if class_matrix.CLASS_MATRIX.is_met(run):
+        widgets.show(scene.view("class-matrix"), "class-matrix")
+        return
+    other = class_matrix.that_learns_one(run.spec)
+    st.info(plain(f"{run.title} learns no class-by-class matrix."))
+    widgets.button(f"Look at {other.title} on the same data", lambda: url_state.move(spec=other, run=None))
+
+
+{
+    "ladder": from_gcn_to_slgat,
+    "label": what_the_label_can_do,
+    "node": one_node,
+    "graph": whole_graph,
+    "classes": class_by_class,
+}[view]()
 if question := scene.question():
     widgets.question(question, run.id)

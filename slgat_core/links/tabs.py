@@ -12,6 +12,7 @@ from slgat_core.runs.spec import RunSpec
 from slgat_core.views import (
     attention,
     break_it,
+    class_matrix,
     data,
     embeddings,
     explanation,
@@ -260,6 +261,9 @@ PAGES: Mapping[str, Mapping[str, Tab]] = {
             _how_much_moves,
             side_by_side=_panels,
             trains=lessons.usual_models,
+        ),
+        "classes": Tab(
+            "Class by class", {"class-matrix": lambda s: class_matrix.class_matrix(s.run, s.at, s.narrow)}
         ),
     },
     "embeddings": {

@@ -31,6 +31,7 @@ OFFERED = {  # by the view's name, and the control's name in a link
     "attention": ["node", "layer"],
     "attention-weights": ["node", "layer"],
     "attention-history": ["layer"],
+    "class-matrix": ["at"],
     "embeddings": ["at"],
     "embeddings-film": ["node"],
     "step": ["node", "view", "stage layer"],
