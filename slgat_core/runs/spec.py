@@ -186,14 +186,7 @@ class RunSpec(Settings, DataSpec):
 
     def choices(self) -> dict[str, Any]:
         """What differs from the defaults: all that a link or a command has to say."""
-        plain = _plain(self.graph, self.model, self.search)
-        plain = plain.model_copy(update={"search": self.graph not in GRAPHS})
-        if self.self_training != plain.self_training:
-            switched = RunSpec(graph=self.graph, model=self.model, self_training=self.self_training)
-            plain = plain.model_copy(update={"iterations": switched.iterations})
-        return {
-            name: value for name, value in self if name in ("graph", "model") or value != getattr(plain, name)
-        }
+        return dict(_choices(self))
 
     def changed(self, **changes: Any) -> Self:
         """Another model starts from its own defaults, on the same data and seed."""
@@ -250,6 +243,18 @@ class RunSpec(Settings, DataSpec):
 @lru_cache(maxsize=256)
 def _plain(graph: str, model: str, search: bool) -> RunSpec:
     return RunSpec(graph=graph, model=model, search=search)
+
+
+@lru_cache(maxsize=1024)  # a page asks hundreds of times, for titles and links
+def _choices(spec: RunSpec) -> dict[str, Any]:
+    plain = _plain(spec.graph, spec.model, spec.search)
+    plain = plain.model_copy(update={"search": spec.graph not in GRAPHS})
+    if spec.self_training != plain.self_training:
+        switched = RunSpec(graph=spec.graph, model=spec.model, self_training=spec.self_training)
+        plain = plain.model_copy(update={"iterations": switched.iterations})
+    return {
+        name: value for name, value in spec if name in ("graph", "model") or value != getattr(plain, name)
+    }
 
 
 def setting_name(field: str) -> str:
