@@ -19,7 +19,7 @@ def test_a_comparison_fills_in_and_a_dot_opens_its_run(server, page):
     page.get_by_text(f"seed 2: {run.summary.test_accuracy:.1%}").first.wait_for()
     page.get_by_role("button", name="Attention").click()
     page.wait_for_url("**/attention?*seed=2*")
-    page.locator(".js-plotly-plot").first.wait_for()
+    page.locator(driving.PICTURE).first.wait_for()
     assert Store().get(run.id).checkpoints
 
     driving.go_to(page, "Compare")

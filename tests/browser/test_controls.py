@@ -10,7 +10,7 @@ from benchmarks import browser as driving
 from slgat_core.data import catalogue
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
-from tests.browser.walking import eventually
+from tests.browser.walking import delay_answers, eventually
 from tests.helpers import trained
 
 pytestmark = pytest.mark.browser
@@ -43,19 +43,7 @@ def test_controls_that_load_late_keep_the_values_of_the_link(viewer, page):
     assert "seeds=3" in page.url and "graph=karate" in page.url
 
 
-def delay_answers(page, milliseconds):
-    """The page hears from the server this much later, so its requests are always a step behind."""
-    page.add_init_script(
-        """{
-        const listen = WebSocket.prototype.addEventListener;
-        WebSocket.prototype.addEventListener = function (kind, listener) {
-            const late = event => setTimeout(() => listener(event), DELAY);
-            listen.call(this, kind, kind === 'message' ? late : listener);
-        };
-        }""".replace("DELAY", str(milliseconds))
-    )
-
-
+@pytest.mark.soak  # the first launch checks the same, with nothing pressed
 def test_the_view_follows_a_run_to_its_end_and_the_url_stays(server, slow_page):
     delay_answers(slow_page, 800)
     slow_page.goto(f"{server.url}/pseudo-labels?graph=self-training-lesson&epochs=1000")
@@ -79,7 +67,15 @@ def test_no_action_is_dropped_or_undone_while_the_page_polls(busy_server, slow_p
     assert {run.spec.seed for run in store.runs() if run.spec.graph == "karate"} == {7}
     page.wait_for_url("**seed=7*")
 
-    page.goto(f"{busy_server.url}/data?graph=karate&view=break-it")
+    shown, asked = store.find(RunSpec.of("karate", seed=7)), driving.query(page)
+    page.locator(f".st-key-cancel-{shown.id} button:visible").click()
+    expect(page.get_by_text("was discarded")).to_be_visible()
+    page.get_by_role("button", name="Train it again").click()
+    assert eventually(page, lambda: store.status(shown).busy)
+    assert driving.query(page) == asked
+
+    driving.go_to(page, "Data")
+    page.get_by_text("Break it").click()
     page.get_by_text("Or change this graph yourself").click()
     slider = page.get_by_role("slider", name="Wrong labels")
     for _ in range(6):
@@ -93,17 +89,7 @@ def test_no_action_is_dropped_or_undone_while_the_page_polls(busy_server, slow_p
     expect(slider).to_have_value("0.25")
 
 
-def test_cancelling_the_shown_run_says_so_and_offers_it_again(busy_server, slow_page):
-    run = Store().submit(RunSpec.of("karate"))
-    delay_answers(slow_page, 800)
-    slow_page.goto(f"{busy_server.url}/train?graph=karate")
-    slow_page.locator(f".st-key-cancel-{run.id} button:visible").click()
-    expect(slow_page.get_by_text("was discarded")).to_be_visible()
-    slow_page.get_by_role("button", name="Train it again").click()
-    assert eventually(slow_page, lambda: Store().status(run).busy)
-    assert driving.query(slow_page) == {"graph": "karate", "model": "slgat"}
-
-
+@pytest.mark.soak  # test_sidebar.py checks the same without a browser
 def test_of_two_graphs_with_one_name_the_first_stays_open_with_its_panels(busy_server, slow_page):
     page, karate = slow_page, catalogue.load_graph("karate")
     first, second = (

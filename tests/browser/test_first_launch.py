@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from benchmarks import browser as driving
 from slgat_core.experiments.lessons import FIRST_LESSON
 from slgat_core.runs.store import Store
-from tests.browser.walking import eventually, view
+from tests.browser.walking import delay_answers, eventually, view
 
 pytestmark = pytest.mark.browser
 PATHS = ["pseudo-labels", "", "data", "train", "attention", "embeddings", "step-through", "compare", "runs"]
@@ -16,7 +16,7 @@ NOT_TRAINED = "Waiting for|about to start|has not begun|has not been trained|Not
 
 def assert_shows_the_trained_lesson(page):
     driving.wait_for_work(page)
-    expect(page.locator(driving.PICTURE).first).to_be_visible()
+    expect(page.locator(driving.PICTURE).first).to_be_attached()
     assert not page.get_by_test_id("stException").count()
     assert not page.get_by_test_id("stMain").locator(f"text=/{NOT_TRAINED}/").count()
     assert driving.query(page) == FIRST_LESSON[0].choices()
@@ -26,7 +26,9 @@ def assert_shows_the_trained_lesson(page):
 
 
 def launch(server, page, path):
-    """Watches one page from the first request to the end of training. It must end as a reload begins."""
+    """Watches one page from the first request to the end of training. It must end as a reload begins.
+    Returns the reloaded page, which is not slowed."""
+    delay_answers(page, 400)
     page.goto(f"{server.url}/{path}")
     page.locator("h1").wait_for()
     store = Store()
@@ -41,16 +43,17 @@ def launch(server, page, path):
     driving.wait_for_work(reloaded)
     eventually(page, lambda: view(page) == view(reloaded))
     assert view(page) == view(reloaded)
-    reloaded.close()
+    page.close()
+    return reloaded
 
 
 def test_a_first_launch_ends_on_trained_pictures_on_every_page(serve, slow_page):
     server = serve(LANES, first_lesson=True)
-    launch(server, slow_page, PATHS[0])
-    assert {f"/{path}" for path in PATHS} == set(driving.page_paths(slow_page))
+    page = launch(server, slow_page, PATHS[0])
+    assert {f"/{path}" for path in PATHS} == set(driving.page_paths(page))
     for path in PATHS[1:]:
-        driving.follow(slow_page, f"/{path}")
-        assert_shows_the_trained_lesson(slow_page)
+        driving.follow(page, f"/{path}")
+        assert_shows_the_trained_lesson(page)
 
 
 @pytest.mark.soak

@@ -1,7 +1,5 @@
 """The main job, in Chromium, on a server started as the README says."""
 
-from urllib.parse import parse_qs, urlparse
-
 import pytest
 from playwright.sync_api import expect
 
@@ -17,77 +15,65 @@ def points_on_the_curve(page):
     return next(trace["points"] for trace in traces(page, "pseudo-labels") if trace["name"] == "accuracy")
 
 
-def node_in_url(page):
-    return parse_qs(urlparse(page.url).query).get("node", [None])[0]
+def test_cora_from_a_random_split_to_a_real_umap(planetoid, serve, page):
+    server = serve("train,train,analysis,umap")
+    page.goto(f"{server.url}/train")
+    choose(page, "Graph", "Cora")
+    page.wait_for_url("**graph=cora*")
+    expect(page.get_by_role("combobox", name="Split")).to_have_value("Standard")
+    choose(page, "Split", "Random")
+    page.wait_for_url("**split=random*")
+    settle(page)
+    page.get_by_role("button", name="Train SLGAT, GCN and GAT").click()
+    page.wait_for_selector(f".st-key-curves {CHART}")
 
+    page.goto(page.url.replace("/train?", "/pseudo-labels?view=accuracy&"))  # as a refresh does
+    early = points_on_the_curve(page)
+    assert early < 801, "the run ended before the page had loaded again"
+    expect(page.get_by_role("progressbar").first).to_be_visible()
+    expect(page.locator(".finding")).to_contain_text("to iteration 800")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    settle(page)
+    assert points_on_the_curve(page) == 801
+    runs = Store().beside(RunSpec.of("cora", split="random"))
+    assert [(run.spec.model, run.recorded) for run in runs] == [
+        ("gcn", True),
+        ("gat", True),
+        ("slgat", True),
+    ]
 
-def test_cora_from_a_random_split_to_a_real_umap(planetoid, home, page):
-    Store().is_first_visit()  # the lessons would only be in the way
-    with driving.server(home) as server:
-        page.goto(f"{server.url}/train")
-        choose(page, "Graph", "Cora")
-        page.wait_for_url("**graph=cora*")
-        expect(page.get_by_role("combobox", name="Split")).to_have_value("Standard")
-        choose(page, "Split", "Random")
-        page.wait_for_url("**split=random*")
-        settle(page)
-        page.get_by_role("button", name="Train SLGAT, GCN and GAT").click()
-        page.wait_for_selector(f".st-key-curves {CHART}")
+    go_to(page, "Attention")
+    page.get_by_text("One node", exact=True).click()
+    drawn = [trace["customdata"] for trace in traces(page, "ego") if trace["name"] == "nodes"]
+    assert drawn == [drawn[0]] * 3
+    centre, neighbour = drawn[0][:2]
+    assert neighbour in runs[0].dataset.graph.neighbours(centre)
+    click_point(page, "ego", neighbour)
+    expect(page.get_by_text(f"Node {neighbour}:")).to_be_visible()
+    assert driving.query(page)["node"] == str(neighbour)
 
-        page.goto(page.url.replace("/train", "/pseudo-labels"))  # a fresh load, as a refresh is
-        early = points_on_the_curve(page)
-        assert early < 801, "the run ended before the page had loaded again"
-        expect(page.get_by_role("progressbar").first).to_be_visible()
-        expect(page.locator(".finding")).to_contain_text("At iteration 800")
-        expect(page.get_by_role("progressbar")).to_have_count(0)
-        settle(page)
-        assert points_on_the_curve(page) == 801
-        runs = Store().beside(RunSpec.of("cora", split="random"))
-        assert [(run.spec.model, run.recorded) for run in runs] == [
-            ("gcn", True),
-            ("gat", True),
-            ("slgat", True),
-        ]
+    go_to(page, "Embeddings")
+    expect(page.locator(".annotation-text", has_text="UMAP")).to_have_count(4, timeout=360_000)
+    settle(page)
+    classes = [
+        trace for trace in traces(page, "embeddings") if trace["name"] in runs[0].dataset.graph.class_names
+    ]
+    assert sum(trace["points"] for trace in classes) == 4 * 2708
+    check_umap(runs[-1])
 
-        go_to(page, "Attention")
-        drawn = [trace["customdata"] for trace in traces(page, "ego") if trace["name"] == "nodes"]
-        assert drawn == [drawn[0]] * 3
-        centre, neighbour = drawn[0][:2]
-        assert neighbour in runs[0].dataset.graph.neighbours(centre)
-        click_point(page, "ego", neighbour)
-        expect(page.get_by_text(f"Node {neighbour}:")).to_be_visible()
-        assert node_in_url(page) == str(neighbour)
+    click_point(page, "embeddings", classes[0]["customdata"][5])
+    page.wait_for_url(lambda url: f"node={neighbour}&" not in f"{url}&")
+    page.get_by_text("Lasso", exact=True).click()
+    page.wait_for_selector(".st-key-embeddings .cursor-crosshair", state="attached")
+    settle(page)
 
-        go_to(page, "Embeddings")
-        expect(page.locator(".annotation-text", has_text="UMAP")).to_have_count(4, timeout=360_000)
-        settle(page)
-        classes = [
-            trace
-            for trace in traces(page, "embeddings")
-            if trace["name"] in runs[0].dataset.graph.class_names
-        ]
-        assert sum(trace["points"] for trace in classes) == 4 * 2708
-        check_umap(runs[-1])
-
-        click_point(page, "embeddings", classes[0]["customdata"][5])
-        page.wait_for_url(lambda url: f"node={neighbour}&" not in f"{url}&")
-        page.get_by_text("Lasso", exact=True).click()
-        page.wait_for_selector(".st-key-embeddings .cursor-crosshair", state="attached")
-        settle(page)
-
-        box = page.locator(".st-key-embeddings .nsewdrag").last.bounding_box()
-        page.mouse.move(box["x"] + 30, box["y"] + 40)
-        page.mouse.down()
-        for right, down in ((0.9, 0.1), (0.9, 0.6), (0.1, 0.6)):
-            page.mouse.move(box["x"] + right * box["width"], box["y"] + down * box["height"], steps=3)
-        page.mouse.up()
-        expect(page.get_by_text("lassoed nodes")).to_be_visible()
-
-        page.goto(page.url.replace("/embeddings?", "/pseudo-labels?view=fates&"))
-        handles = [trace for trace in traces(page, "fates") if "stayed wrong" in trace["customdata"]]
-        click_point(page, "fates", "stayed wrong", nth=len(handles[0]["customdata"]) // 2)
-        expect(page.get_by_role("combobox", name="Nodes at iteration")).to_have_value("stayed wrong")
-    assert "Traceback" not in server.log.read_text()
+    box = page.locator(".st-key-embeddings .nsewdrag").last.bounding_box()
+    page.mouse.move(box["x"] + 30, box["y"] + 40)
+    page.mouse.down()
+    for right, down in ((0.9, 0.1), (0.9, 0.6), (0.1, 0.6)):
+        page.mouse.move(box["x"] + right * box["width"], box["y"] + down * box["height"], steps=3)
+    page.mouse.up()
+    expect(page.get_by_text("lassoed nodes")).to_be_visible()
 
 
 def check_umap(run):

@@ -4,7 +4,6 @@ from urllib.parse import urlencode
 
 import pytest
 
-from benchmarks import browser as driving
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 from tests.browser.walking import walk
@@ -14,34 +13,27 @@ pytestmark = pytest.mark.browser
 LONG = {"epochs": 20_000, "iterations": 20_000}
 
 
-def paths(page, server):
-    page.goto(f"{server.url}/runs")
-    return driving.page_paths(page)
-
-
 def walk_everywhere(page, server, spec, seed, steps, with_findings=True):
-    for path in paths(page, server):
-        walk(page, f"{server.url}{path}?{urlencode(spec.choices())}", seed, steps, with_findings)
+    walk(page, f"{server.url}/?{urlencode(spec.choices())}", seed, steps, with_findings)
 
 
-@pytest.fixture
-def finished():
-    """A run with GCN and GAT beside it. Meanwhile others train, so every page polls."""
-    store = Store()
+def finished_while_others_train(others):
+    """A run with GCN and GAT beside it. So many long `others` are queued, so every page polls."""
     run = [trained(model=model) for model in ("gcn", "gat", "slgat")][-1]
-    for seed in range(30):
-        store.submit(RunSpec.of("pencil", seed=seed, **LONG))
-    return run
+    for seed in range(others):
+        Store().submit(RunSpec.of("attention-lesson", seed=seed, **LONG))
+    return run.spec
 
 
-def test_a_short_walk(finished, server, slow_page):
-    walk_everywhere(slow_page, server, finished.spec, seed=0, steps=1)
+def test_a_short_walk(server, slow_page):
+    walk_everywhere(slow_page, server, finished_while_others_train(2), seed=0, steps=1)
+    assert Store().queue.of("local")
 
 
 @pytest.mark.soak
 @pytest.mark.parametrize("seed", [1, 2])
-def test_a_long_walk(finished, server, slow_page, seed):
-    walk_everywhere(slow_page, server, finished.spec, seed, steps=15)
+def test_a_long_walk(server, slow_page, seed):
+    walk_everywhere(slow_page, server, finished_while_others_train(12), seed, steps=15)
 
 
 @pytest.mark.soak

@@ -82,7 +82,7 @@ def test_one_visitor_can_neither_see_nor_cancel_anothers_upload_or_its_runs(
         assert "This link cannot be opened" in all_text(ben) and "not here" in all_text(ben)
         assert title not in all_text(ben)
     visit(ben, f"{server.url}/attention?run={finished.id}")
-    assert title not in all_text(ben) and not ben.locator(driving.CHART).count()
+    assert title not in all_text(ben) and not ben.locator(driving.PICTURE).count()
 
     # He sends the same file, and deletes it with its runs, then cancels all that he can.
     visit(ben, f"{server.url}/data?view=own")
@@ -102,4 +102,4 @@ def test_one_visitor_can_neither_see_nor_cancel_anothers_upload_or_its_runs(
     assert is_whole(hers, finished)
     ada.locator(f".st-key-open-{finished.id}").get_by_role("button").click()
     ada.wait_for_url(f"**/pseudo-labels?*{graph}*")
-    expect(ada.locator(".st-key-pseudo-labels .js-plotly-plot")).to_be_visible()
+    expect(ada.locator(".film canvas.nodes")).to_be_visible()

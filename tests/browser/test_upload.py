@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import slgat_core
 from benchmarks.browser import CHART, go_to, settle
+from slgat_core.runs.store import Store
 from tests.exports.odd_graph import ODD, odd_files
 from tests.helpers import SHORT
 
@@ -27,12 +28,15 @@ def download(page, control):
     return arriving.value
 
 
-def test_upload_the_political_books_train_and_download_predictions(page, server, test_data):
+def test_upload_the_political_books_train_and_download_predictions(page, viewer, test_data):
     paths = sorted(test_data.glob("user-files/political-books/*.csv"))
-    send(page, server, paths)
+    send(page, viewer, paths)
     expect(page.get_by_text("The graph has 105 nodes, 441 edges")).to_be_visible()
     page.get_by_role("button", name="Keep this graph").click()
     page.get_by_text("105 nodes · 441 edges").wait_for()
+    queued = [job.id for job in Store().queue.of("local")]
+    run = slgat_core.train(paths)  # in a worker's place, so that the other models need not train
+    assert queued[0] == run.id
     go_to(page, "Train")
     page.get_by_text("Take away").click()
     saved = download(page, page.locator(".st-key-download-predictions-csv button"))
@@ -41,11 +45,11 @@ def test_upload_the_political_books_train_and_download_predictions(page, server,
     assert predictions["name"].to_dict() == books["Label"].to_dict()
     assert predictions["class"].to_dict() == books["political_ideology"].to_dict()
     test = predictions.query("role == 'test'")
-    assert (test["predicted"] == test["class"]).mean() == slgat_core.train(paths).test_accuracy > 0.6
+    assert (test["predicted"] == test["class"]).mean() == run.test_accuracy > 0.6
 
     page.get_by_text("PNG", exact=True).click()
     settle(page)
-    go_to(page, "Pseudo-labels")
+    go_to(page, "Embeddings")
     page.locator(CHART).first.hover()
     picture = download(page, page.locator(".modebar-btn[data-title^='Download']").first)
     assert picture.path().read_bytes().startswith(b"\x89PNG")
@@ -88,8 +92,8 @@ def test_odd_names_stay_text_on_every_page(page, viewer, tmp_path):
         go_to(page, title)
         if title in ("Data", "Pseudo-labels", "Attention", "Embeddings"):
             for name in ODD:
-                page.locator(CHART).get_by_text(name, exact=True).first.wait_for(state="attached")
-        if title == "Attention":
+                page.locator(f"{CHART}, .drawing").get_by_text(name).first.wait_for(state="attached")
+        if title == "Pseudo-labels":
             expect(page.get_by_text(f"Node {ODD[0]}: {ODD[0]}")).to_contain_text(ODD[1])
         assert page.locator(MARKUP).count() == 0, title
 

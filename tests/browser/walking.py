@@ -2,6 +2,7 @@
 
 import random
 import time
+from urllib.parse import urlparse
 
 from benchmarks import browser as driving
 
@@ -50,6 +51,19 @@ def eventually(page, condition, seconds=45):
             return False
         page.wait_for_timeout(100)
     return True
+
+
+def delay_answers(page, milliseconds):
+    """The page hears from the server this much later, so its requests are always a step behind."""
+    page.add_init_script(
+        """{
+        const listen = WebSocket.prototype.addEventListener;
+        WebSocket.prototype.addEventListener = function (kind, listener) {
+            const late = event => setTimeout(() => listener(event), DELAY);
+            listen.call(this, kind, kind === 'message' ? late : listener);
+        };
+        }""".replace("DELAY", str(milliseconds))
+    )
 
 
 def unfold(page, popover):
@@ -167,10 +181,18 @@ def step(page, mirror, rng, with_findings):
 
 
 def walk(page, link, seed, steps, with_findings=True):
-    """Takes so many `steps` from `link`. Findings are compared too, unless the runs shown are training."""
-    rng, mirror = random.Random(f"{seed} {link.split('/')[-1]}"), page.context.new_page()
+    """Takes so many `steps` on each page, starting from `link`.
+    Findings are compared too, unless the runs shown are training."""
+    mirror = page.context.new_page()
     page.goto(link)
-    driving.wait_for_work(page)
-    for _ in range(steps):
-        step(page, mirror, rng, with_findings)
+    for path in driving.page_paths(page):
+        if urlparse(page.url).path != path:
+            driving.follow(page, path)
+        driving.wait_for_work(page)
+        rng = random.Random(f"{seed} {path}")
+        for _ in range(steps):
+            step(page, mirror, rng, with_findings)
+        if steps > 1:  # a long walk may have reached a run that has not been trained
+            page.goto(link)
+            driving.settle(page)
     mirror.close()
