@@ -40,7 +40,7 @@ from slgat_core.views.explanation import as_dict
 from slgat_core.views.explanation_findings import verdict
 
 NODES, REMOVED = 50, 3
-LESSON_SEEDS = range(5)
+LESSON_SEEDS = range(3)
 
 
 def trained(graph: str, model: str, **settings: Any) -> Run:
@@ -137,29 +137,20 @@ def faithful() -> None:
 
 def lesson() -> None:
     rows, fields = [], {"film": "film critic", "restaurant": "food critic"}
-    for model in "slgat", "gat", "gcn":
+    for seed in LESSON_SEEDS:
+        run = trained("label-lesson", "slgat", seed=seed, split_seed=seed, graph_seed=seed)
+        graph, test = run.dataset.graph, run.dataset.split.test
+        right = test[run.predictions().classes[test] == graph.labels[test]]
         own: dict[str, list[bool]] = {item: [] for item in fields}
-        flipped, accuracies = [], []
-        for seed in LESSON_SEEDS:
-            run = trained("label-lesson", model, seed=seed, split_seed=seed, graph_seed=seed)
-            graph, test = run.dataset.graph, run.dataset.split.test
-            right = test[run.predictions().classes[test] == graph.labels[test]]
-            accuracies.append(len(right) / len(test))
-            for found in (anew(run, node) for node in right.tolist()):
-                top = max(graph.neighbours(found.node).tolist(), key=found.contribution)
-                own[graph.names[found.node]].append(graph.names[top] == fields[graph.names[found.node]])
-                flipped += [flips(run, found)] if found.flip else []
-        shares = [f"{np.mean(hits):.0%} of {len(hits)}" for hits in own.values()]
-        rows.append(
-            [
-                NETWORKS[model].title,
-                f"{np.mean(accuracies):.0%}",
-                *shares,
-                f"{sum(flipped)} of {len(flipped)}",
-            ]
-        )
+        flipped = []
+        for found in (anew(run, node) for node in right.tolist()):
+            top = max(graph.neighbours(found.node).tolist(), key=found.contribution)
+            own[graph.names[found.node]].append(graph.names[top] == fields[graph.names[found.node]])
+            flipped += [flips(run, found)] if found.flip else []
+        counts = [f"{sum(hits)} of {len(hits)}" for hits in (*own.values(), flipped)]
+        rows.append([f"{seed}", f"{len(right) / len(test):.0%}", *counts])
     header = ["films: top is a film critic", "restaurants: a food critic", "flips that flip"]
-    table(["label lesson", "accuracy", *header], rows)
+    table(["SLGAT, seed", "accuracy", *header], rows)
 
 
 def book() -> None:
@@ -183,7 +174,8 @@ def speed() -> None:
         rows = []
         for model, entry in NETWORKS.items() if graph else ():
             # A stock layer trains on dense features, which on the large graph takes seconds an epoch.
-            run = trained(str(graph), model, **{"epochs": 5} if entry.is_stock and graph != "cora" else {})
+            quick = {} if graph == "cora" else {"search": False, **({"epochs": 2} if entry.is_stock else {})}
+            run = trained(str(graph), model, **quick)
             degrees = run.dataset.graph.degrees
             nodes = [
                 *np.random.default_rng(0).choice(len(degrees), 20, replace=False).tolist(),
