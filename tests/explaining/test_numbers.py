@@ -46,7 +46,7 @@ def ring():
 
 
 def on_ring(model="slgat", **fields):
-    return trained(Store().graphs.add(ring()), model=model, **fields)
+    return trained(Store().graphs.add(ring()), model=model, search=False, **fields)
 
 
 def margin_on(run, graph, found):
@@ -158,7 +158,7 @@ class DividesByZero(Plain):
 
 
 def own(model="slgat", **settings):
-    return slgat_core.train("karate" if model is Jumps else ring(), model, epochs=8, **settings)
+    return slgat_core.train("karate" if model is Jumps else ring(), model, epochs=8, search=False, **settings)
 
 
 def dot(label, centre, neighbour):

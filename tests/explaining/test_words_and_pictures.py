@@ -104,7 +104,7 @@ def test_small_numbers_get_more_decimals():
 
 
 def test_the_picture_adds_up_for_a_hub_a_leaf_and_a_lone_node():
-    run = trained(hub_graph(), epochs=3, iterations=1)
+    run = trained(hub_graph(), epochs=3, iterations=1, search=False)
     for node in HUB, LEAF, ALONE:
         found, view = explain(run, run.checkpoint_at(), node), views.explanation(run, node)
         page = parsed(view.figure.html)
