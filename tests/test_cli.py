@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -11,7 +12,9 @@ from tests.helpers import trained
 
 
 def slgat(*arguments):
-    return subprocess.run([sys.executable, "-m", "slgat_core", *arguments], capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-m", "slgat_core", *arguments], capture_output=True, encoding="utf-8"
+    )
 
 
 def test_train_prints_json_repeats_python_exactly_and_appears_in_the_app(home, monkeypatch):
@@ -43,6 +46,12 @@ def test_a_console_with_no_greek_letters_still_gets_the_result(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     done = slgat("train", "pencil", "--set=tau=0.5", "--set=epochs=2", "--set=iterations=2")
     assert (done.returncode, "\\u03c4 0.5" in done.stdout) == (0, True)
+
+
+def test_redirected_output_is_utf_8_whatever_the_locale():
+    old_locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "slgat_core", "train", "pencil", "--set=tau=-1"]
+    assert "τ" in subprocess.run(command, env=os.environ | old_locale, capture_output=True).stderr.decode()
 
 
 def test_inspect():
@@ -79,4 +88,6 @@ def test_bad_input_exits_with_2_and_one_message(arguments, cause):
 def test_slow_imports_stay_off_the_quick_paths(module, also):
     slow = ["torch", "torch_geometric", "umap", "sklearn", *also]
     check = f"import sys, {module}; print([name for name in {slow} if name in sys.modules])"
-    assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout == "[]\n"
+    assert (
+        subprocess.run([sys.executable, "-c", check], capture_output=True, encoding="utf-8").stdout == "[]\n"
+    )

@@ -1,6 +1,7 @@
 """The `slgat` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import io
+import os
 import sys
 
 import typer
@@ -28,8 +29,11 @@ app.add_typer(runs.commands, name="runs")
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a name's letters must not stop us
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a pipe or a file an old code page, which has no minus sign and no τ.
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="backslashreplace")
     try:
         app(prog_name="slgat")
     except (LabError, OSError) as error:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from xml.etree.ElementTree import tostring
 
 from latex2mathml.converter import convert_to_element
@@ -52,5 +53,9 @@ def mathml(latex: str, is_block: bool) -> str:
         if element.tag == "mi" and (element.text or "").startswith("\\"):
             raise InputError(f"The LaTeX command {element.text} is not known.")
         element.text = element.text and html.unescape(element.text)  # it writes symbols as entities
+    for row in math.iter("mrow"):  # LaTeX puts a space after a function's name, as in "exp x"
+        for name, argument in pairwise(row):
+            if name.tag == "mi" and len(name.text or "") > 1 and argument.tag not in ("mo", "mrow"):
+                name.set("style", "padding-right: 0.17em")
     del math.attrib["xmlns"]
     return tostring(math, encoding="unicode", short_empty_elements=False)

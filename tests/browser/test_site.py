@@ -1,5 +1,6 @@
 """`slgat publish`, read in Chromium. tests/browser/test_lecture.py does the same for the whole lecture."""
 
+import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -15,9 +16,11 @@ from slgat_core.cli import app
 from slgat_core.errors import InputError
 from slgat_core.exports.site import offers
 from slgat_core.runs.spec import RunSpec
+from slgat_core.runs.store import Store
 from tests.driver import findings, open_page
 from tests.exports.odd_graph import ODD, odd_files
 from tests.helpers import SHORT, trained
+from tests.jobs.helpers import SLGAT
 
 pytestmark = pytest.mark.browser
 
@@ -32,6 +35,20 @@ LECTURE = f"""# A short lecture
 [Stages](/step-through?{RUN}&view=score&node=5)
 
 [What if](/step-through?{RUN}&view=what-if&what-if=uniform&node=5)
+"""
+
+
+OWN_MODEL = """
+from torch import nn
+from torch_geometric.nn import GATConv
+
+class Net(nn.Module):
+    def __init__(self, in_channels, out_channels):
+        super().__init__()
+        self.first, self.second = GATConv(in_channels, 4), GATConv(4, out_channels)
+
+    def forward(self, x, edge_index):
+        return self.second(self.first(x, edge_index).relu(), edge_index)
 """
 
 
@@ -122,6 +139,22 @@ def test_a_users_run_in_a_sub_folder_of_a_server_keeps_their_text_as_text(page, 
     expect(page.locator("h1")).to_have_text(f"{run.record.title} on {ODD[0]}")
     assert page.locator("main > figure").count() >= 14 and page.locator("img").count() == 0
     assert all(page.get_by_text(text).count() for text in ODD) and trouble == []
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("model", ["gcn", "gat", "sage", "slgat-plus", "own"])
+def test_any_models_run_can_be_published(model, tmp_path):
+    if model == "own":  # trained by another process, so its code is not here
+        (tmp_path / "mine.py").write_text(OWN_MODEL)
+        model = f"{tmp_path / 'mine.py'}:Net"
+        subprocess.run([*SLGAT, "train", "karate", f"--model={model}", "--set=epochs=5"], check=True)
+    else:
+        slgat_core.compare("karate", [model], seeds=1, epochs=5)  # which keeps no checkpoints
+    [run] = Store().runs()
+    publish(tmp_path / "site", "--run", run.id)
+    page = (tmp_path / "site" / "index.html").read_text("utf-8")
+    assert "How the classes come apart" in page and "One forward pass" in page
+    assert ("Whom a node listens to" in page) == (model != "sage")
 
 
 def test_a_site_replaces_no_file_unasked_and_leaves_no_earlier_figures(tmp_path):

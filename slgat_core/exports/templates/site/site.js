@@ -6,7 +6,7 @@ const PHONE = matchMedia("(max-width: 640px)");
 const NOT_OFFERED = `
   .choice:has(.not-offered), nav .not-offered { display: none; }
   .drawing .not-offered, .drawing canvas { cursor: default !important; }
-  [data-film-pick] { pointer-events: none; }`;
+  [data-film-pick] { pointer-events: none; border-color: transparent !important; }`;
 
 const loading = new Map();
 
