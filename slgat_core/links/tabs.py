@@ -103,6 +103,10 @@ def _layout(s: Scene) -> data.Layout:
     return controls.layout(s.run.dataset, s.asked).value
 
 
+def _label_is_on(s: Scene) -> bool:
+    return controls.label(s).value == "on"
+
+
 def _layer(s: Scene) -> int:
     return int(controls.layer(s).value)
 
@@ -157,7 +161,7 @@ PAGES: Mapping[str, Mapping[str, Tab]] = {
         "": Tab(
             "Start",
             {
-                "ladder": lambda s: ladder.at_a_glance(s.runs, s.node, s.at),
+                "ladder": lambda s: ladder.at_a_glance(s.runs, s.node, s.at, _label_is_on(s)),
                 "diagram": lambda s: step_through.diagram(s.run, s.node, 1, s.at),
             },
             side_by_side=lambda s: [
@@ -224,11 +228,7 @@ PAGES: Mapping[str, Mapping[str, Tab]] = {
     "attention": {
         "ladder": Tab(
             "GCN to SLGAT",
-            {
-                "ladder": lambda s: ladder.ladder(
-                    s.runs, s.node, _layer(s), controls.label(s).value == "on", s.at
-                )
-            },
+            {"ladder": lambda s: ladder.ladder(s.runs, s.node, _layer(s), _label_is_on(s), s.at)},
             _switched_off,
             side_by_side=_rungs,
             trains=lambda spec: [spec, *lessons.rungs(spec)],

@@ -60,9 +60,9 @@ def ladder(runs: Sequence[Run], node: int, layer: int = 1, label: bool = True, a
     return View(figures.ladder(graph, pair, list(rungs.values())), " ".join(sentences), notes, warnings)
 
 
-def at_a_glance(runs: Sequence[Run], node: int, at: At = None) -> View:
+def at_a_glance(runs: Sequence[Run], node: int, at: At = None, label: bool = True) -> View:
     """The `ladder` for the same arguments, with only the notes that a first look needs."""
-    whole, ordered = ladder(runs, node, at=at), sorted(runs, key=order_of)
+    whole, ordered = ladder(runs, node, label=label, at=at), sorted(runs, key=order_of)
     first_look = (
         f"Iteration {runs[-1].checkpoint_at(at)}. {_how_common(ordered, at)} {lesson_settings(runs[-1].spec)}"
     )

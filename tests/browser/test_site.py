@@ -15,6 +15,7 @@ from benchmarks.site import open_site
 from slgat_core.cli import app
 from slgat_core.errors import InputError
 from slgat_core.exports.site import offers
+from slgat_core.links import tabs
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
 from tests.driver import findings, open_page
@@ -53,9 +54,10 @@ class Net(nn.Module):
 
 
 @pytest.fixture(autouse=True)
-def fewer_states(monkeypatch):
+def less_work(monkeypatch):
     for name, count in {"NODES": 2, "ITERATIONS": 2, "TARGETS": 2, "SLIDER_STOPS": 3}.items():
         monkeypatch.setattr(offers, name, count)
+    monkeypatch.setattr(tabs, "UMAP", "pca")  # which needs no compiling
 
 
 def publish(folder, *options):
