@@ -123,7 +123,7 @@ SAID = "html => new DOMParser().parseFromString(html, 'text/html').querySelector
 
 @pytest.mark.soak
 def test_a_users_run_in_a_sub_folder_of_a_server_keeps_their_text_as_text(page, tmp_path):
-    run = slgat_core.train(odd_files(tmp_path), label="class", name=ODD[0], search=False, **SHORT)
+    run = slgat_core.train(odd_files(tmp_path), title=ODD[0], search=False, **SHORT)
     done = publish(tmp_path / "course" / "week 3", "--run", run.id[:6])
     assert done.stderr.startswith(f"The site will hold data from your graph “{ODD[0]}”")
     with ThreadingHTTPServer(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import metadata, resources
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from slgat_core.errors import InputError
+from slgat_core.errors import InputError, MissingCodeError
 from slgat_core.exports.site import article, packing, states
 from slgat_core.exports.site.packing import Panel
 from slgat_core.exports.templating import TEMPLATES
@@ -19,7 +20,6 @@ from slgat_core.lecture.reading import ONE_RUN, Lecture, at_line
 from slgat_core.links.link import Link
 from slgat_core.runs.record import Run
 from slgat_core.runs.store import Store
-from slgat_core.views.view import Question
 
 INDEX = "index.html"
 MARK = b'<meta name="generator" content="SLGAT Lab">'  # in a site's INDEX
@@ -31,8 +31,7 @@ class Figure:
     """What one link shows."""
 
     panels: list[Panel] = field(default_factory=list)
-    question: Question | None = None
-    about: object = None  # the run or the comparison; a question about it is asked only once
+    question: Markup = field(default_factory=Markup)  # with its answer
 
 
 def check_folder(folder: Path, overwrite: bool) -> None:
@@ -67,13 +66,12 @@ def build(
         progress(done / len(lecture.links))
     empty = [url for url, figure in figures.items() if not figure.panels]
     panels: list[Panel] = []
-    asked: set[tuple[str, object]] = set()
+    asked: set[Markup] = set()
 
     def make_figure(url: str, number: int, title: Markup) -> Markup:
-        figure, question = figures[url], Markup()
-        if figure.question and (key := (figure.question.prompt, figure.about)) not in asked:
-            asked.add(key)
-            question = packing.question(figure.question)
+        figure = figures[url]
+        question = Markup() if figure.question in asked else figure.question
+        asked.add(question)
         panels.extend(figure.panels)
         in_the_app = None if lecture.run else url if "://" in url else f"http://localhost:8501{url}"
         shown = {"number": number, "title": title, "panels": figure.panels, "url": in_the_app}
@@ -102,17 +100,16 @@ def build(
 def _figure(link: Link, lecture: Lecture, store: Store) -> Figure:
     if link.experiment:
         state, question = states.of_comparison(link, store)
-        return Figure([packing.pack([state])], question, link.state.spec)
-    scene = states.opening_scene(link, store, lambda run: _beside(run, lecture, store))
-    figure = Figure(about=scene.run.id)
+        return Figure([packing.pack([state])], packing.question(question) if question else Markup())
+    scene, figure = states.opening_scene(link, store, lambda run: _beside(run, lecture, store)), Figure()
+    # ONE_RUN fits any run, by leaving out what a run cannot show.
+    left_out = (InputError, MissingCodeError) if lecture.file == ONE_RUN else ()
     for kind in link.kinds:
-        try:
+        with suppress(*left_out):
             figure.panels.append(packing.pack(states.Explorer(scene, kind, link.state).states()))
-        except InputError:
-            if lecture.file != ONE_RUN:  # which fits any run, by leaving out what a run cannot show
-                raise
-    if figure.panels and not scene.tab.question_follows_node:
-        figure.question = scene.question()
+    with suppress(*left_out):
+        if figure.panels and not scene.tab.question_follows_node and (question := scene.question()):
+            figure.question = packing.question(question)
     return figure
 
 

@@ -42,7 +42,7 @@ function make(tag, properties = {}, ...children) {
 // One view of a figure. The views of a figure share the controls that have the same name.
 class Panel {
   constructor(element, opening, siblings) {
-    Object.assign(this, opening, { element, siblings, state: opening.first, fields: new Map(), turn: 0 });
+    Object.assign(this, opening, { element, siblings, state: opening.first, fields: new Map(), waiting: new Map() });
     this.find = (name) => element.querySelector(name);
     this.plot = make("div", { className: "plot" });
     this.drawing = make("div", { className: "drawing" });
@@ -61,38 +61,43 @@ class Panel {
     this.show();
   }
 
-  async go(place, leads = true) {
-    const turn = ++this.turn;
+  // Gives a control a value, or for the name "pick", clicks the drawing. Choices that are made while a file
+  // loads wait their turn, so that each starts from the state that the one before it led to.
+  async choose(name, value, leads = true) {
+    this.waiting.set(name, value);
+    if (this.element.ariaBusy === "true") return;
     this.element.ariaBusy = true;
     try {
-      const state = place === 0 ? this.first : (await load(this.files[this.fileOf[place]]))[place];
-      if (turn !== this.turn) return; // the reader has moved on
-      this.state = state;
-      await this.show();
-      if (leads) for (const other of this.siblings) if (other !== this) await other.follow(this);
+      for (const [name, value] of this.waiting) {
+        this.waiting.delete(name);
+        const place = name === "pick" ? this.state.picks[value] : this.placeOf(name, value);
+        if (place === undefined) continue;
+        this.state = place === 0 ? this.first : (await load(this.files[this.fileOf[place]]))[place];
+      }
+      this.show();
+      for (const other of leads ? this.siblings.filter((other) => other !== this) : []) {
+        for (const { name, value } of this.state.controls) other.choose(name, value, false);
+      }
     } catch (error) {
+      this.waiting.clear();
       this.complain(error);
-    } finally {
-      if (turn === this.turn) this.element.ariaBusy = false;
     }
+    this.element.ariaBusy = false;
   }
 
-  async follow(leader) {
-    for (const { name, value } of leader.state.controls) {
-      const own = this.state.controls.find((control) => control.name === name);
-      const option = own?.value !== value && own?.options.find(([offered]) => offered === value);
-      if (option) await this.go(option[2], false);
-    }
+  placeOf(name, value) {
+    const control = this.state.controls.find((one) => one.name === name);
+    return control?.options.find(([offered]) => offered === value)?.[2];
   }
 
-  async show() {
+  show() {
     const view = (PHONE.matches && this.state.narrow) || this.state.wide;
     this.showControls();
     this.replace(this.find(".caption"), view.caption);
     this.replace(this.find(".asks"), this.state.question);
     this.showDrawing(view.drawing ?? "");
     this.plot.hidden = !view.plot;
-    if (view.plot) await this.showPlot(view.plot).catch((error) => this.complain(error));
+    if (view.plot) this.showPlot(view.plot).catch((error) => this.complain(error));
   }
 
   // Gives whether the markup is new. What is the same keeps its state, such as a reader's answer.
@@ -111,7 +116,7 @@ class Panel {
       delete element.dataset.pick;
       element.classList.add("not-offered");
     }
-    watchDrawing(this.drawing, (pick) => pick in this.state.picks && this.go(this.state.picks[pick]));
+    watchDrawing(this.drawing, (pick) => pick in this.state.picks && this.choose("pick", pick));
     // A person who uses the keyboard goes on from where they were.
     const again = [...this.drawing.querySelectorAll("[data-pick]")].find((one) => nameOf(one) === focused);
     again?.focus({ preventScroll: true });
@@ -154,7 +159,7 @@ class Panel {
   addField({ name, style }) {
     const input = style === "slider" ? make("input", { type: "range", name, min: 0 }) : make("select", { name });
     const field = make("label", { className: style }, make("span"), input, make("output"));
-    input.oninput = () => this.go(field.options[style === "slider" ? +input.value : input.selectedIndex][2]);
+    input.oninput = () => this.choose(name, field.options[style === "slider" ? +input.value : input.selectedIndex][0]);
     return this.find(".controls").appendChild(field);
   }
 
