@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 import torch
 
-from slgat_core import files
+from slgat_core import files, memory
 from slgat_core.baselines.catalogue import fit_baseline
 from slgat_core.data.dataset import Dataset, Task, is_large
 from slgat_core.models.base import Inputs, build_model
@@ -59,7 +59,7 @@ def perform(
         training = _go_on(spec, report, *shared) if shared else _start(spec, dataset, folder, report)
         recorder = cast(Recorder, training.observer)
         # In a comparison, the other cores have runs of their own.
-        two_cores = folder and spec.device == "cpu" and is_large(dataset.graph) and cores() > 1
+        two_cores = folder and is_large(dataset.graph) and _has_room_for_two_cores(spec, task)
         with shortcuts.on_two_cores(training, spec.trains_plainly) if two_cores else nullcontext():
             if not shared:
                 training.pre_train()
@@ -91,6 +91,11 @@ def _go_on(spec: RunSpec, report: Report, shared: Training, seconds: float) -> T
     training.model.settings, recorder.spec = spec.model_copy(update=recorder.chosen), spec
     recorder.report, recorder.start = report, time.perf_counter() - seconds
     return training
+
+
+def _has_room_for_two_cores(spec: RunSpec, task: Task) -> bool:
+    """Two passes at once can take twice the memory of one."""
+    return spec.device == "cpu" and cores() > 1 and 2 * bytes_needed(spec, task) < memory.available_bytes()
 
 
 def _fit_baseline(spec: RunSpec, dataset: Dataset, task: Task, report: Report) -> Result:

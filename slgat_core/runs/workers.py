@@ -123,6 +123,7 @@ class Workers:
             "NUMBA_CACHE_DIR": str(self._store.home / "cache" / "numba"),
             **os.environ,
             **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"),
+            "MALLOC_ARENA_MAX": "1",  # as in training/machine.py, but before any thread starts
             "PYTHONPATH": os.pathsep.join(search_path),
             "SLGAT_HOME": str(self._store.home),
         }

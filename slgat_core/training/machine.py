@@ -34,9 +34,10 @@ def _reusing_memory() -> Iterator[None]:
         yield
         return
     libc = ctypes.CDLL(None)
-    trim_threshold, mmap_threshold = -1, -3  # the names of mallopt's parameters
+    trim_threshold, mmap_threshold, arena_max = -1, -3, -8  # the names of mallopt's parameters
     libc.mallopt(trim_threshold, 2**31 - 1)
     libc.mallopt(mmap_threshold, 2**25)  # the most that it takes
+    libc.mallopt(arena_max, 1)  # a second thread then reuses the first one's memory
     try:
         yield
     finally:
