@@ -169,7 +169,8 @@ def test_the_report_stands_alone_and_names_stay_text(run):
     }
     assert all(name in " ".join(note.text for note in page.select(".note")) for name in ODD)
     charts = [script.text for script in page.select("section script")]
-    assert len(charts) == len(report.SECTIONS)
+    titles = [title for kind, title in report.SECTIONS.items() if kind != "class-matrix"]  # SLGAT has none
+    assert [title.text for title in page.select("section:has(script) > h2")] == titles
     texts = [json.loads(text) for text in re.findall(r'"(?:[^"\\]|\\.)*"', " ".join(charts))]
     assert "&lt;img src=x&gt;" in texts
     assert not any("<img" in text for text in texts)
