@@ -75,7 +75,7 @@ def chromium() -> Iterator[Browser]:
 def new_page(browser: Browser, screen: Any = PROJECTOR, slowdown: int = 1) -> Page:
     """A new visitor with a `screen` of that size, whose computer is `slowdown` times slower than this one."""
     page = browser.new_context(viewport=screen).new_page()
-    page.set_default_timeout(90_000)
+    page.context.set_default_timeout(90_000)
     if slowdown > 1:
         page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
     return page
