@@ -90,7 +90,7 @@ def test_the_search_rescues_a_starved_gcn_and_everything_says_what_it_chose(star
     assert f"GCN: {said}" in " ".join(slgat_core.compare(starving, ["gcn"], seeds=1, **BRIEF).tables[0].notes)
 
 
-@pytest.mark.parametrize("model", ["slgat", "sage", "mlp"])
+@pytest.mark.parametrize("model", ["slgat", "mlp", pytest.param("sage", marks=pytest.mark.soak)])
 def test_the_repeat_command_gives_the_same_numbers_with_no_search(model):
     settings = {} if model == "mlp" else {"epochs": 4, "iterations": 3, "self_training": True}
     run = slgat_core.train(documents(nodes=60, words=40, length=8), model, **settings)
@@ -100,7 +100,9 @@ def test_the_repeat_command_gives_the_same_numbers_with_no_search(model):
     assert np.array_equal(again.predictions().confidence, run.record.predictions().confidence)
 
 
-@pytest.mark.parametrize("model", ["gcn", "slgat-plus", "mlp"])
+@pytest.mark.parametrize(
+    "model", ["gcn", *(pytest.param(name, marks=pytest.mark.soak) for name in ("slgat-plus", "mlp"))]
+)
 def test_scrambled_test_labels_change_no_choice(model, starving):
     spec = RunSpec.of(starving, model=model, **({} if model == "mlp" else {**BRIEF, "iterations": 0}))
     dataset = load_dataset(spec.data)

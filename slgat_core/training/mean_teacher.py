@@ -105,7 +105,7 @@ class MeanTeacher(Teacher):
         """Tries every strength and depth on the validation nodes. Gives the score of those in use."""
         parts = self.trace.votes, *self.trace.by_depth
         votes, *by_depth = (part.cpu().numpy().take(self.measure.nodes, axis=0) for part in parts)
-        logits = np.stack(by_depth) + np.multiply.outer(np.float32(STRENGTHS), votes)[:, None]
+        logits = np.stack(by_depth) + np.multiply.outer(np.array(STRENGTHS, np.float32), votes)[:, None]
         right = logits.argmax(axis=3) == self.measure.labels
         self.recent += 0.2 * (right - self.recent)
         return float(self.measure.score(right[STRENGTHS.index(self.trace.strength), self.trace.depth]))
