@@ -69,6 +69,11 @@ def what_if(
         for one in runs
         if one.spec.entry.origin == "project"
     ]
+    notes += [
+        f"{one.title} takes no steps along the edges at this iteration, so its weights change no prediction."
+        for one in runs
+        if one.ignores_edge_weights(one.checkpoint_at(at))
+    ]
     if chosen.kind != "label":
         return View(before_and_after(graph, result, its_layer, narrow), sentences[0], notes)
     return View(rankings(graph, panels, narrow) if graph.degrees[node] else None, " ".join(sentences), notes)

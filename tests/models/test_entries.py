@@ -19,7 +19,8 @@ WHAT_IFS = {
 
 @pytest.mark.parametrize("model", NETWORKS)
 def test_a_what_if_changes_the_logits_or_is_refused(model):
-    run = trained(model=model, epochs=3, iterations=0, weight_decay=0)
+    steps = {"choose_depth": False} if "choose_depth" in NETWORKS[model].settings else {}  # or it starts at 0
+    run = trained(model=model, epochs=3, iterations=0, weight_decay=0, **steps)
     for name, what_if in WHAT_IFS.items():
         if name in run.spec.entry.what_ifs:
             unchanged = torch.equal(forward(run, 0, what_if).logits, trace(run, 0).logits)
