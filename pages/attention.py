@@ -5,22 +5,25 @@ from slgat_core.links import controls, tabs
 from slgat_core.runs.record import Run
 from slgat_core.views import attention, class_matrix, focus, label_effect, ladder
 from slgat_ui import linked, node_views, sidebar, url_state, visitor, waiting, widgets
-from slgat_ui.text import heading, listed, plain
+from slgat_ui.text import listed, plain
 
 LOOK_AT = {
     "ladder": "Two nodes have the **same neighbours**. Does a model let them choose differently? A wide "
     "purple edge is a neighbour with much weight.",
-    "label": "The paper’s label can switch attention **on or off**. It cannot reorder the neighbours.",
+    "label": "In the paper’s score, the soft label is a switch: it makes the weights **equal or unequal**. "
+    "It cannot change their order.",
     "node": "Look at how far the weights are from a **plain average**. A wide purple edge has much weight.",
     "graph": "Look at how far each line gets from the dashed one, which is a **plain average**.",
     "classes": "Does like link to like? SLGAT+ learns **which classes go beside which**.",
 }
-top = st.container()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Whom does a node listen to?", anchor=False)
+    corner = st.container(horizontal=True, width="content")
+look_at = st.container()
 bar = st.container(horizontal=True, vertical_alignment="center")
 with bar:
     view = linked.tabs(tabs.titles("attention"))
-with top:
-    heading("Whom does a node listen to?", LOOK_AT[view])
+look_at.markdown(LOOK_AT[view])
 selection = sidebar.open_selection()
 scene, run = selection.scene("attention"), selection.run
 
@@ -49,7 +52,7 @@ def offer_to_train(shown: list[Run]) -> None:
         for spec in lessons.over_seeds(other.spec)
     ]
     found = [store.find(spec) for spec in seeds]
-    with bar:
+    with corner:
         if missing := [spec for spec in lessons.rungs(run.spec) if spec not in asked]:
             titles = listed([spec.title for spec in missing])
             widgets.button(

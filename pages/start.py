@@ -44,9 +44,9 @@ An average follows the food critics. That is right for the restaurant, and wrong
 
 **Attention** lets a node give some neighbours more weight than others.
 
-SLGAT first lets a small GCN guess each node’s class. That guess is the **soft label**. It is rough, but it
-can tell a film from a restaurant. The soft label then guides attention, so the film listens to the film
-critic.
+SLGAT first lets a small GCN guess each node’s class. That guess is the **soft label**. It is often wrong
+about good or bad, but it can tell a film from a restaurant. The soft label then guides attention, so the film
+listens to the film critic.
 """
     )
     links = [

@@ -24,8 +24,12 @@ def lesson_settings(spec: RunSpec) -> str:
     """If the graph of `spec` has training settings of its own, a sentence that gives them."""
     if not (settings := GRAPHS[spec.graph].settings if spec.graph in GRAPHS else {}):
         return ""
-    words = ", ".join(f"{setting_name(name)} {value:g}" for name, value in settings.items())
-    return f"The formulas are the papers’, but this lesson trains every model with its own settings: {words}."
+    names = {"epochs": "steps of pre-training", "iterations": "steps of self-training"}
+    words = ", ".join(
+        f"{value} {names[name]}" if name in names else f"{setting_name(name)} {value:g}"
+        for name, value in settings.items()
+    )
+    return f"The formulas are the papers’, but this lesson has its own training settings: {words}."
 
 
 def notes(runs_by_title: Iterable[tuple[str, Sequence[Run]]]) -> list[str]:

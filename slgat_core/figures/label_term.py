@@ -27,7 +27,7 @@ def tanh_slide(graph: Graph, pair: Pair, terms: Terms, narrow: bool = False) -> 
                 f"<b>{name}</b>: its label adds u = {u:+z.1f}"
                 for name, u in zip(names, terms.label, strict=True)
             ),
-            "<b>Any label</b>: the lines never cross",
+            "<b>Any label</b>: the order stays",
         ],
         [*[theme.axis("u + v", range=[-reach, reach])] * count, theme.axis("the label term u")],
         [
@@ -47,7 +47,9 @@ def tanh_slide(graph: Graph, pair: Pair, terms: Terms, narrow: bool = False) -> 
             for node, v in zip(pair.neighbours, terms.feature, strict=True)
             if has_icon(graph, node)
         ]
-        arrow = {"x": u, "ax": 0, "y": -1.3, "ay": -1.3, "axref": on_panel["xref"], "ayref": on_panel["yref"]}
+        start = float(terms.feature.max())  # under the neighbour that is furthest up the curve
+        arrow: Part = {"x": start + u, "ax": start, "y": -1.3, "ay": -1.3}
+        arrow |= {"axref": on_panel["xref"], "ayref": on_panel["yref"]}
         layout["annotations"].append({"text": "", "showarrow": True, "arrowhead": 2, **arrow, **on_panel})
 
     others = np.linspace(-span, span, 81)

@@ -21,7 +21,7 @@ WIDTH, MIDDLE = 170, 122  # of a column's picture, and the height of its row of 
 REACH = 84  # from that row to each centre
 FULL_EDGE = 24  # the width of an edge that has all of the weight
 SYMBOLS = {  # the part of the picture that each one stands for, and its meaning
-    "g′ᵢ": ("soft-label", "the centre’s soft label"),
+    "g′ᵢ": ("soft-label", "soft labels at and around the centre"),
     "h′ᵢ": ("centre", "the centre’s features"),
     "h′ⱼ": ("neighbour", "the neighbour’s features"),
     "dᵢ dⱼ": ("centre neighbour", "how many neighbours each has"),

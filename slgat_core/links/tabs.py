@@ -143,6 +143,11 @@ def _sure_of_mistakes(s: Scene) -> Question | None:
     return pseudo_labels.sure_of_mistakes(s.run)
 
 
+def _a_huge_label(s: Scene) -> Question | None:
+    can_ask = label_effect.has_label_term(s.run) and s.run.dataset.graph.degrees[s.node] > 1
+    return label_effect.a_huge_label(s.run, s.node, s.at) if can_ask else None
+
+
 def _before_training(s: Scene) -> Question:
     return embeddings.before_training(s.run)
 
@@ -241,7 +246,7 @@ PAGES: Mapping[str, Mapping[str, Tab]] = {
                     s.run, s.node, _layer(s), float(controls.push(s).value), s.at, s.narrow
                 )
             },
-            _asked_if(label_effect.has_label_term, ladder.can_it_reorder),
+            _a_huge_label,
         ),
         "node": Tab(
             "One node",

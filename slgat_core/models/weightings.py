@@ -27,7 +27,7 @@ GATV2 = Weighting(
     "a·LeakyReLU(h′ᵢ + h′ⱼ)",
     r"a \cdot \mathrm{LeakyReLU}(h'_i + h'_j)",
     new_part="a·",
-    change="the bracket moves",
+    change="a moves outside",
 )
 
 # By the value of the setting `attention`.
@@ -59,7 +59,7 @@ SLGAT: dict[str | None, Weighting] = {
         "a·tanh(g′ᵢWₜ + h′ⱼ)",
         r"a \cdot \tanh(g'_i W_t + h'_j)",
         new_part="a·",
-        change="the bracket moves",
+        change="a moves outside; not in the paper",
         uses_labels=True,
     ),
     "gat": GAT_STYLE,

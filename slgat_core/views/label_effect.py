@@ -55,8 +55,8 @@ def label_term(
     ]
     notes = [
         "The score is tanh(u + v). The label term u belongs to the centre, and the feature term v to a "
-        "neighbour. ○ is a neighbour without the label, and ● with it. Where the curve is steep, neighbours "
-        "get different weights. Where it is flat, they all get the same.",
+        "neighbour. ○ is a neighbour without the label, and ● with it. The label moves them all by the same "
+        "distance. Neighbours at the same height get the same weight, and a higher one gets more.",
         over_the_graph(run, layer, at),
     ]
     finding = f"Iteration {stop}. {' '.join(sentences)} No label can change the order of the neighbours."
@@ -115,6 +115,25 @@ def switched_off(run: Run, at: At = None) -> Question:
     return Question(
         "After training, we take the soft label out of the attention score. What happens to the accuracy?",
         ["It falls", "It stays about the same", "It rises"],
+        answer,
+    )
+
+
+def a_huge_label(run: Run, node: int, at: At = None) -> Question:
+    """Asks what a very large label term would do to the first-layer weights of `node` in `run` at `at`."""
+
+    def answer() -> Answer:
+        terms = label_effect.terms(run, run.checkpoint_at(at), 0, pair_of(run.dataset.graph, node))
+        huge = np.ceil(10 - terms.feature.min(initial=0))
+        shares = terms.shares(np.array([huge]))[0]
+        why = f"With u = {huge:+.0f}, all the neighbours are on the flat top of the tanh"
+        return Answer(
+            int(np.ptp(shares) < NOTHING), f"{why}, and each gets {shares.max():.0%} of the weight."
+        )
+
+    return Question(
+        "Suppose that the label term u becomes very large. What happens to the weights?",
+        ["The favourite neighbour gets nearly all", "They become equal", "Their order is reversed"],
         answer,
     )
 

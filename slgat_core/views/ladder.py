@@ -20,7 +20,7 @@ from slgat_core.runs.store import Store
 from slgat_core.views.attention import order_of, warnings_about
 from slgat_core.views.label_effect import can_switch_off, does_it_help, over_the_graph, why_nothing
 from slgat_core.views.registry import CHECKPOINTS, register
-from slgat_core.views.view import Answer, At, Question, View
+from slgat_core.views.view import At, View
 
 MOST_RUNGS = 8
 SAME = 0.03  # two centres have the same weights if no share differs by more
@@ -48,7 +48,7 @@ def ladder(runs: Sequence[Run], node: int, layer: int = 1, label: bool = True, a
         )
     notes, warnings = _notes(graph, pair, list(rungs), layer, at), warnings_about(runs, at)
     if can_switch_off(run):
-        notes.insert(0, over_the_graph(run, layer, at))
+        notes.insert(0, f"{_about_the_soft_label(run, at)} {over_the_graph(run, layer, at)}")
         warnings += why_nothing(run, layer, at)
     if not label:
         sentences += [does_it_help(run, at)] if can_switch_off(run) else []
@@ -66,7 +66,8 @@ def at_a_glance(runs: Sequence[Run], node: int, at: At = None, label: bool = Tru
     first_look = (
         f"Iteration {runs[-1].checkpoint_at(at)}. {_how_common(ordered, at)} {lesson_settings(runs[-1].spec)}"
     )
-    return View(whole.figure, whole.finding, [first_look.strip()])
+    notes = [_about_the_soft_label(runs[-1], at)] if can_switch_off(runs[-1]) else []
+    return View(whole.figure, whole.finding, [*notes, first_look.strip()])
 
 
 def plain_average(dataset: Dataset, node: int) -> View:
@@ -76,24 +77,6 @@ def plain_average(dataset: Dataset, node: int) -> View:
     shares = pair.shares(attention.uniform(graph))
     rung = Rung("A plain average", "before any training", None, shares, [], _order_in_words(shares), "", [])
     return View(figures.ladder(graph, pair, [rung]), _shares(graph, pair, "a plain average", rung))
-
-
-def can_it_reorder(run: Run, at: At = None) -> Question:
-    """Asks whether two centres ever rank two neighbours differently in the first layer of `run` at `at`."""
-
-    def answer() -> Answer:
-        found = _reordering(run, run.checkpoint_at(at), 0)
-        why = f"Two centres disagree on {found.flipped:,} of the {found.pairs:,} pairs that they share."
-        if (weighting := run.spec.weighting) and weighting.static:
-            why += f" They never can: {weighting.formula} keeps the order of the neighbours for every centre."
-        return Answer(0 if found.flipped else 1, why)
-
-    return Question(
-        f"Two centres share two neighbours. Under {run.title}, does one centre ever prefer the first "
-        "neighbour while the other prefers the second?",
-        ["Yes", "No"],
-        answer,
-    )
 
 
 def _rung(run: Run, pair: Pair, layer: int, label: bool, at: At) -> Rung:
@@ -151,7 +134,9 @@ def _order_in_words(shares: np.ndarray | None) -> str:
         return ""
     if order_flips(shares):
         return "Opposite orders"
-    return "Both choose alike" if np.abs(shares[0] - shares[1]).max() < SAME else "Differ, but same order"
+    if np.abs(shares[0] - shares[1]).max() < SAME:
+        return "Both choose alike"
+    return "Only one has a favourite" if np.ptp(shares, axis=1).min() < SAME else "Differ, but same order"
 
 
 def _shares(graph: Graph, pair: Pair, title: str, rung: Rung) -> str:
@@ -193,10 +178,20 @@ def _notes(graph: Graph, pair: Pair, runs: Sequence[Run], layer: int, at: At) ->
         f"iteration {stops[0]}" if len(set(stops)) == 1 else f"iterations {', '.join(stops)}, from the left"
     )
     reading.append(f"Layer {layer}, {when}. A dot is one seed’s accuracy on the test nodes.")
-    found = {run.title: _reordering(run, stop, layer - 1) for run, stop in weighted.items()}
+    found = {run: _reordering(run, stop, layer - 1) for run, stop in weighted.items()}
     return [
         note for note in (_who_reorders(found), " ".join(reading), lesson_settings(runs[-1].spec)) if note
     ]
+
+
+def _about_the_soft_label(run: Run, at: At) -> str:
+    dataset, title = run.dataset, run.spec.entry.title
+    guesses = label_effect.soft_labels(run, run.checkpoint_at(at), dataset.held_out.tolist()).argmax(axis=1)
+    right = (guesses == dataset.graph.labels[dataset.held_out]).mean()
+    return (
+        f"The soft label comes from a GCN that is trained inside {title}. It is only a first guess: here it "
+        f"is right for {right:.0%} of the nodes that are held out from training."
+    )
 
 
 def _how_common(runs: Sequence[Run], at: At) -> str:
@@ -209,22 +204,34 @@ def _how_common(runs: Sequence[Run], at: At) -> str:
         for run in (simplest, richest)
     )
     return (
-        f"This is one chosen example. Of the {len(first):,} nodes that are held out from training, "
+        f"This is one chosen example. Of the {len(first):,} held-out nodes, "
         f"{(last & ~first).sum():,} are right in {richest.title} and wrong in {simplest.title}, and "
         f"{(first & ~last).sum():,} are the other way round."
     )
 
 
-def _who_reorders(found: Mapping[str, pairs.Reordering]) -> str:
-    """Says which models, by title, let two centres disagree on the order of two neighbours."""
+def _who_reorders(found: Mapping[Run, pairs.Reordering]) -> str:
+    """Says which runs let two centres disagree on the order of two neighbours."""
     if not (count := max((counts.pairs for counts in found.values()), default=0)):
         return ""
-    question = "Do two centres ever put two neighbours in opposite orders?"
-    some = [f"{title} ({counts.flipped:,})" for title, counts in found.items() if counts.flipped]
-    checked = f"{count:,} pairs of neighbours were checked over the whole graph."
-    if not some:
-        return f"{question} {checked} It never happens here."
-    return f"{question} {checked} It happens {'only ' * (len(some) < len(found))}in {' and in '.join(some)}."
+    some = [f"{run.title} ({counts.flipped:,})" for run, counts in found.items() if counts.flipped]
+    unused = [
+        run.title
+        for run, counts in found.items()
+        if not counts.flipped
+        and run.spec.weighting
+        and run.spec.weighting.change
+        and not run.spec.weighting.static
+    ]
+    return (
+        f"Do two centres ever put two neighbours in opposite orders? Of {count:,} pairs in the graph, that "
+        + (
+            f"happens {'only ' * (len(some) < len(found))}in {' and in '.join(some)}."
+            if some
+            else "never happens."
+        )
+        + f" The formula of {' and of '.join(unused)} allows it, but training did not find it." * bool(unused)
+    )
 
 
 @background(small_in_place=True)
