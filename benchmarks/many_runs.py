@@ -58,7 +58,7 @@ def main() -> None:
             "prepare": ("-c", PREPARE, python(released, "-c", LIST_RUNS)[2]),
         }
         for name in sys.argv[1:] or parts:
-            then, now = (python(code, *parts[name]) for code in (released, ROOT))
+            then, now = (python(code, *parts[name])[:2] for code in (released, ROOT))
             cells = [(f"{then[k]:.0f} s", f"{now[k]:.0f} s", f"{then[k] / now[k]:.2f}×") for k in (0, 1)]
             rows.append([name, *cells[0], *cells[1]])
     table(["", "released", "now", "speed", "CPU: released", "now", "speed"], rows)
