@@ -166,11 +166,13 @@ def step(page, mirror, rng, with_findings):
         elif TOGETHER[name] is not ANYTHING:
             assert changed <= TOGETHER[name], f"{name} changed {changed}"
 
+        unfold(page, None)  # the move may have brought new expanders
         mirror.goto(page.evaluate("location.href"))
         driving.wait_for_work(mirror)
         unfold(mirror, popover if page.get_by_test_id("stPopoverBody").count() else None)
         eventually(page, lambda: view(page, with_findings) == view(mirror, with_findings), seconds=20)
-        assert view(page, with_findings) == view(mirror, with_findings), f"A reload differs after {name}"
+        shown, reloaded = view(page, with_findings), view(mirror, with_findings)
+        assert shown == reloaded, f"A reload differs after {name}:\n{shown}\n{reloaded}"
         assert driving.query(page) == after, "The URL changed by itself"
         assert not mirror.get_by_test_id("stException").count()
         mirror.goto("about:blank")
