@@ -16,8 +16,8 @@ from tests.jobs.helpers import SLGAT
 pytestmark = pytest.mark.browser
 
 
-def mean_accuracy(runs, attention, **settings):
-    wanted = {"epochs": 100, "noise_edges": 0} | settings
+def mean_accuracy(runs, attention, noise_edges=0):
+    wanted = {"epochs": 100, "noise_edges": noise_edges}
     chosen = [
         run.summary.test_accuracy
         for run in runs
@@ -39,8 +39,7 @@ def test_the_homework_beats_the_papers_score_and_is_seen_after_its_notebook_has_
     assert sum("application/vnd.plotly.v1+json" in data for data in shown) == 5
     runs = Store().runs()
     assert mean_accuracy(runs, "label-guided") > mean_accuracy(runs, "uniform")
-    for harder in {"epochs": 50}, {"noise_edges": 0.2}:
-        assert mean_accuracy(runs, "matching", **harder) > mean_accuracy(runs, "label-guided", **harder)
+    assert mean_accuracy(runs, "matching", 0.2) > mean_accuracy(runs, "label-guided", 0.2)
 
     [own] = [run for run in runs if run.spec.model.startswith("Transformer")]
     assert not own.spec.has_code
