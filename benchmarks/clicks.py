@@ -151,7 +151,7 @@ def main() -> None:
     store, cora = Store(), RunSpec.of("cora")
     graphs = {"Cora": cora}
     if large := own_graph("coauthor_cs"):
-        graphs["coauthor_cs"] = RunSpec.of(large, labels_per_class=20, epochs=30, iterations=30)
+        graphs["coauthor_cs"] = RunSpec.of(large, labels_per_class=20, search=False, epochs=30, iterations=30)
     for spec in graphs.values():
         for one in rungs(spec):
             train_now(store, one if one == spec else one.changed(epochs=30))  # a click costs the same

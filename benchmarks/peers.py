@@ -71,6 +71,7 @@ def train(spec: RunSpec, dataset: Dataset, tuned: bool, model: nn.Module | None 
     )
     if model is None:
         model = {"slgat": SLGAT, "gcn": GCN, "gat": GAT}[spec.model](x.shape[1], graph.class_count, tuned)
+    assert spec.learning_rate is not None and spec.weight_decay is not None, "give search=False"
     optimiser = torch.optim.Adam(model.parameters(), spec.learning_rate, weight_decay=spec.weight_decay)
     for logits in slgat_pyg.train(model, data, optimiser, spec.epochs, spec.iterations, spec.tau):
         yield (logits[split.validation].argmax(dim=1) == data.y[split.validation]).float().mean().item()

@@ -244,7 +244,7 @@ def _node_rows(dataset: Dataset, found: Explanation) -> list[Row]:
             for far, (hops, via) in further.items()
             if via == neighbour
         ]
-    is_left = ~np.isin(found.nodes, [one.node for one in rows])
+    is_left = ~np.isin(found.nodes, [one.node for one in rows if one.node is not None])
     if is_left.any():
         neighbours = int((is_left & is_neighbour).sum())
         detail = f"among them {counted(neighbours, 'neighbour')}" if neighbours else "further away"

@@ -167,6 +167,6 @@ def _most_important(contributions: np.ndarray, weights: np.ndarray | None) -> np
     """The positions of the neighbours worth cutting, by falling contribution. A hub keeps those that speak
     most for the prediction, the two that speak most against it, and the two that it weighs most."""
     ranked = np.argsort(-contributions, kind="stable")
-    heaviest = [] if weights is None else np.argsort(-weights, kind="stable")[:2]
+    heaviest = ranked[:0] if weights is None else np.argsort(-weights, kind="stable")[:2]
     kept = list(dict.fromkeys([*heaviest, *ranked[-2:], *ranked]))[:MOST_NEIGHBOURS]
     return ranked[np.isin(ranked, kept)]
