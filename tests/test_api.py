@@ -127,6 +127,14 @@ print(figure.layout.annotations[1].text, "torch" in sys.modules, "umap" in sys.m
     assert printed.endswith("True False")
 
 
+@pytest.mark.soak
+def test_umap_takes_points_that_repeat_as_the_label_lessons_do():
+    code = """import slgat_core
+figure = slgat_core.train("label-lesson").figure("embeddings", method="umap", at=0)
+print(figure.layout.annotations[0].text, figure.layout.annotations[1].text)"""
+    assert python(code).count("UMAP · separation") == 2
+
+
 def test_the_example_notebook_runs_and_shows_its_figures(tmp_path, monkeypatch):
     notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", 4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]

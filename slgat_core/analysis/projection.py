@@ -103,7 +103,9 @@ def _import_umap() -> Any:
     njit: Any = numba.njit
 
     def lazy(*arguments: Any, **options: Any) -> Any:
-        return njit(*filter(inspect.isfunction, arguments), **options | {"parallel": False})
+        # UMAP's parallel loops divide by zero on repeated points, and expect NumPy's answer to that.
+        serial = {"parallel": False, "error_model": "numpy"}
+        return njit(*filter(inspect.isfunction, arguments), **options | serial)
 
     with patch.object(numba, "njit", lazy):
         from umap import umap_
@@ -111,7 +113,7 @@ def _import_umap() -> Any:
 
 
 def warm_up_umap() -> None:
-    """numba compiles on first use, which takes tens of seconds."""
+    """numba compiles on first use, which takes about ten seconds."""
     points = np.random.default_rng(0).random((300, 8), dtype=np.float32)
     umap(points, umap(points))
 
