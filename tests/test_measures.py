@@ -54,6 +54,6 @@ def test_a_runs_measures_come_from_its_best_iteration():
 def test_a_rare_class_that_is_missed_shows_in_all_but_accuracy():
     graph = random_graph(0, nodes=500, classes=2)
     name = Store().graphs.add(replace(graph, labels=(np.arange(500) < 10).astype(np.int64)))
-    found = measures(trained(name, model="gcn"))
+    found = measures(trained(name, model="gcn", balance="off", search=False))
     assert found.accuracy == 0.98 and found.macro_f1 < 0.5
     assert (found.worst_class, found.recall_columns()["class 1"]) == ("class 1", "0.0% (0 of 2)")
