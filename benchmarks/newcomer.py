@@ -40,7 +40,7 @@ def first_launch(chromium: Browser, code: Path) -> dict[str, float]:
             note("first paint")
             note("first picture", browser.PICTURE)
             browser.go_to(page, "Attention")
-            page.wait_for_selector("text=best on validation")
+            page.wait_for_selector("text=/best on validation|end of pre-training/")
             note("trained attention", browser.PICTURE)
             browser.go_to(page, "Pseudo-labels")
             note("pseudo-labels", browser.PICTURE)
