@@ -52,7 +52,12 @@ def show(results: Results, chosen: Choices) -> None:
         st.markdown(plain(compare.describe_node(pair, node)))
         if networks := [run for run in pair if board.can_open(run)]:
             board.open_page(
-                "See its neighbours", board.PAGES["Attention"], networks, chosen, graph.node_id(node)
+                "See its neighbours",
+                board.PAGES["Attention"],
+                networks,
+                chosen,
+                graph.node_id(node),
+                {"view": "node"},
             )
             wrong_first = sorted(
                 networks, key=lambda run: run.predictions().classes[node] == graph.labels[node]

@@ -86,7 +86,8 @@ def test_no_action_is_dropped_or_undone_while_the_page_polls(busy_server, slow_p
     assert (driving.query(page)["wrong_labels"], slider.input_value()) == ("0.3", "0.3")
 
     page.go_back()  # to an address that the server has seen, which now counts
-    expect(slider).to_have_value("0.25")
+    # For a moment, the old copy of the slider stands beside the new one.
+    assert eventually(page, lambda: slider.evaluate_all("all => all.map(one => one.value)") == ["0.25"])
 
 
 @pytest.mark.soak  # test_sidebar.py checks the same without a browser

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import query, settle
 from slgat_core.exports import bundle
+from tests.browser.walking import eventually
 from tests.helpers import trained
 
 pytestmark = pytest.mark.browser
@@ -31,7 +32,7 @@ def test_the_film_and_the_scrubber_agree_and_pause_stays(viewer, page):
         }"""
     )
     assert 60 < int(paused_at) < 120
-    page.wait_for_url(lambda _: query(page).get("at") == paused_at)
+    assert eventually(page, lambda: query(page).get("at") == paused_at)
     settle(page)
     page.wait_for_timeout(700)  # two frames, if it were playing
     assert (shown.inner_text(), play.inner_text()) == (paused_at, "▶ Play")
@@ -41,7 +42,7 @@ def test_the_film_and_the_scrubber_agree_and_pause_stays(viewer, page):
     expect(shown).to_have_text(following)
 
     page.locator(".film .track input").press("End")
-    page.wait_for_url(lambda _: query(page).get("at") == "120")
+    assert eventually(page, lambda: query(page).get("at") == "120")
     page.get_by_role("button", name="stayed right").click()
     stayed_right = run.metrics.fates[120, 0]
     expect(page.get_by_text(f"{stayed_right} stayed right: right at iteration 60")).to_be_visible()
@@ -49,7 +50,7 @@ def test_the_film_and_the_scrubber_agree_and_pause_stays(viewer, page):
     page.locator(".film .nodes").hover()  # the middle of the picture is the circle of distractors
     title = page.locator(".film .tip").inner_text().split()
     page.locator(".film .nodes").click()
-    page.wait_for_url(lambda _: query(page).get("node") == title[1])
+    assert eventually(page, lambda: query(page).get("node") == title[1])
     assert (title[2], query(page).get("at")) == ("(distractor)", "120")
 
 

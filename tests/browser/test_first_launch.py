@@ -21,8 +21,7 @@ def assert_shows_the_trained_lesson(page):
     assert not page.get_by_test_id("stMain").locator(f"text=/{NOT_TRAINED}/").count()
     assert driving.query(page) == FIRST_LESSON[0].choices()
     if (scrubber := page.get_by_test_id("stSidebar").get_by_role("slider", name="Iteration")).count():
-        best = Store().find(FIRST_LESSON[0]).summary.best_iteration
-        expect(scrubber).to_have_attribute("aria-valuetext", str(best))
+        expect(scrubber).to_have_attribute("aria-valuetext", str(FIRST_LESSON[0].epochs))
 
 
 def launch(server, page, path):

@@ -18,10 +18,11 @@ def walk_everywhere(page, server, spec, seed, steps, with_findings=True):
 
 
 def finished_while_others_train(others):
-    """A run with GCN and GAT beside it. So many long `others` are queued, so every page polls."""
+    """A run with GCN and GAT beside it. So many long `others` are queued, so every page polls.
+    They are on a graph of their own, since no reload could match the sentences about a run that trains."""
     run = [trained(model=model) for model in ("gcn", "gat", "slgat")][-1]
     for seed in range(others):
-        Store().submit(RunSpec.of("attention-lesson", seed=seed, **LONG))
+        Store().submit(RunSpec.of("attention-lesson", graph_seed=1, seed=seed, **LONG))
     return run.spec
 
 

@@ -18,6 +18,7 @@ from slgat_core.exports.site import offers
 from slgat_core.links import tabs
 from slgat_core.runs.spec import RunSpec
 from slgat_core.runs.store import Store
+from tests.browser.walking import eventually
 from tests.driver import findings, open_page
 from tests.exports.odd_graph import ODD, odd_files
 from tests.helpers import SHORT, trained
@@ -114,7 +115,7 @@ def test_from_a_disk_every_kind_of_control_gives_the_apps_numbers(page, tmp_path
     expect(what_if.locator(".plot .main-svg").first).to_be_visible()
 
     page.set_viewport_size(driving.PHONE)
-    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
+    assert eventually(page, lambda: page.evaluate("document.documentElement.scrollWidth <= innerWidth"))
     assert trouble == []
 
 

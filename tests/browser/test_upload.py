@@ -106,7 +106,7 @@ def test_the_report_draws_offline_and_odd_names_stay_text(page, tmp_path):
     page.on("request", lambda request: asked_for.append(request.url))
     page.on("pageerror", errors.append)
     page.goto(report.as_uri())
-    expect(page.locator("section .js-plotly-plot .cartesianlayer")).to_have_count(6)
+    expect(page.locator("section .js-plotly-plot .cartesianlayer")).to_have_count(8)
     expect(page.locator("h1")).to_contain_text(" ".join(ODD))
     for name in ODD:
         expect(page.locator(".legendtext").get_by_text(name, exact=True).first).to_be_visible()

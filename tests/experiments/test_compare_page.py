@@ -253,7 +253,7 @@ def test_two_runs_lead_to_a_disputed_nodes_neighbours(store, fill, monkeypatch):
     results = fill(Comparison(DESIGN, ["slgat", "gcn"]))
     first, second = (outcome.runs[0, seed] for outcome, seed in zip(results.values(), (0, 2), strict=True))
     found, went_to = disagreement(first, second), []
-    monkeypatch.setattr(st, "switch_page", went_to.append)
+    monkeypatch.setattr(st, "switch_page", lambda page, query_params: went_to.append((page, query_params)))
 
     page = opened(view="nodes", models="slgat,gcn", pair="slgat/0/0,gcn/0/2")
     assert f"Only SLGAT (seed 0) is right on {found.counts[1]}" in words(page)
@@ -262,6 +262,6 @@ def test_two_runs_lead_to_a_disputed_nodes_neighbours(store, fill, monkeypatch):
     assert set(dots(figure)) == set(found.nodes[found.disputed].tolist())
 
     page.button("open pages/attention.py").click().run()
-    assert went_to == ["pages/attention.py"]
+    assert went_to == [("pages/attention.py", {"view": "node"})]
     assert page.session_state["place"].node == str(found.nodes[found.disputed[0]])
     assert {job.id for job in store.queue.of(visitor.store().visitor)} == {first.id, second.id}

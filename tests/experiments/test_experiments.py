@@ -34,8 +34,8 @@ def made_up(experiment, accuracy, noise=0.001):
     def run(spec):
         score = accuracy(spec) + rng.normal(0, noise)
         measures = dict.fromkeys((PAPER_TEST, VALIDATION, "final_test_accuracy", TEST), score)
-        summary = SimpleNamespace(**measures)
-        return SimpleNamespace(id=str(spec), summary=summary, dataset=pencil, predictions=lambda: all_right)
+        known = {"spec": spec, "summary": SimpleNamespace(**measures, balanced=False), "chosen": {}}
+        return SimpleNamespace(id=str(spec), dataset=pencil, predictions=lambda: all_right, **known)
 
     pencil = load_dataset(DataSpec(graph="pencil"))
     all_right = Predictions(pencil.graph.labels, np.ones(8))

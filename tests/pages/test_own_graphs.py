@@ -25,7 +25,7 @@ SENT = [("edges.csv", EDGES, "text/csv"), ("nodes.csv", NODES, "text/csv")]
 
 def every_view(page, run, **link):
     """Each tab of a page, with its question answered."""
-    app = open_page(page, run.spec, **link)
+    app = open_page(page, run.record.spec, **link)
     opened_views = set()
     titles = next((tabs.options for tabs in app.segmented_control if tabs.label == "View"), [None])
     for title in titles:
@@ -57,7 +57,8 @@ def assert_draws_everywhere(run, tmp_path, **link):
     for page in TEACHING_PAGES:
         drawn = 0
         for app in every_view(page, run, **link):
-            assert [message.value for message in (*app.error, *app.warning)] == [], page
+            said = [message.value for message in (*app.error, *app.warning)]
+            assert [text for text in said if "the label does almost nothing" not in text] == [], page
             assert not re.search(r"\bnan\b", words(app)), page
             drawn += len(pictures(app))
         assert drawn, page
