@@ -115,7 +115,10 @@ def test_an_installed_copy_trains_and_serves_from_another_folder(installed, home
             assert not tab.errors and tab.find("heading"), tab.page
             assert tab.settings.custom_theme.primary_color == settings["theme"]["primaryColor"]
             assert not tab.settings.config.gather_usage_stats
-        assert all(tab.find("plotly_chart") for tab in tabs if tab.page in ("", "attention", "runs"))
+        pages = {tab.page: tab for tab in tabs}
+        assert pages["runs"].find("plotly_chart")
+        for page in "", "attention":
+            assert any("ladder" in found.content.json for found in pages[page].find("bidi_component")), page
 
         queued = store.submit(quick())
         until(lambda: is_whole(store, queued))  # by the installed copy's worker
