@@ -113,3 +113,4 @@ def test_the_first_launch_shows_the_label_at_work_and_is_steady():
     assert film[0] > 0.5 > restaurant[0]  # the film critic comes first
     assert "the soft labels make this difference" in view.finding
     assert "dropout 0" in view.notes[-1]
+    assert "with the label off" in ladder.at_a_glance([run], node, at, label=False).finding
